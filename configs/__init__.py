@@ -1,0 +1,1 @@
+"""Presets and feature templates, as YAML."""

@@ -1,0 +1,59 @@
+"""Maps the source folders to their import names and builds the Cython kernels.
+
+ARCWISE_CHECKED=1 builds them with bounds checks.
+"""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+CORE = Path("csrc/arcwise/_core")
+CHECKED = os.environ.get("ARCWISE_CHECKED") == "1"
+# Cython's memoryview support is compiled once here instead of into every kernel.
+SHARED_UTILITY = "arcwise._core._cyutility"
+
+
+def extension(name: str, source: Path) -> Extension:
+    return Extension(
+        name,
+        [str(source)],
+        language="c++",
+        include_dirs=[str(CORE)],
+        depends=[str(header) for header in CORE.glob("*.h")],
+        define_macros=[("_GLIBCXX_ASSERTIONS", "1")] if CHECKED else [],
+        # Fused multiply-add rounds differently, and models must not depend on the CPU.
+        extra_compile_args=["-std=c++17", "-O3", "-g0", "-ffp-contract=off"],
+    )
+
+
+setup(
+    package_dir={"arcwise": "parsers", "arcwise.cli": "cli", "arcwise.configs": "configs", "arcwise._core": str(CORE)},
+    packages=[
+        "arcwise",
+        "arcwise.cli",
+        "arcwise.configs",
+        "arcwise._core",
+        *(f"arcwise.{name}" for name in find_packages("parsers")),
+    ],
+    package_data={"": ["*.pyx", "*.pxd", "*.pyi", "*.h", "*.yaml", "*/*.yaml", "py.typed"]},
+    ext_modules=cythonize(
+        [
+            extension(SHARED_UTILITY, CORE / "_cyutility.cpp"),
+            *(extension(f"arcwise._core.{source.stem}", source) for source in sorted(CORE.glob("*.pyx"))),
+        ],
+        include_path=["csrc"],
+        build_dir="build/checked" if CHECKED else "build/cython",
+        shared_utility_qualified_name=SHARED_UTILITY,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
