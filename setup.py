@@ -15,9 +15,9 @@ CHECKED = os.environ.get("ARCWISE_CHECKED") == "1"
 SHARED_UTILITY = "arcwise._core._cyutility"
 
 
-def extension(name: str, source: Path) -> Extension:
+def kernel(source: Path) -> Extension:
     return Extension(
-        name,
+        f"arcwise._core.{source.stem}",
         [str(source)],
         language="c++",
         include_dirs=[str(CORE)],
@@ -40,8 +40,8 @@ setup(
     package_data={"": ["*.pyx", "*.pxd", "*.pyi", "*.h", "*.yaml", "*/*.yaml", "py.typed"]},
     ext_modules=cythonize(
         [
-            extension(SHARED_UTILITY, CORE / "_cyutility.cpp"),
-            *(extension(f"arcwise._core.{source.stem}", source) for source in sorted(CORE.glob("*.pyx"))),
+            Extension(SHARED_UTILITY, [], extra_compile_args=["-O2", "-g0"]),
+            *map(kernel, sorted(CORE.glob("*.pyx"))),
         ],
         include_path=["csrc"],
         build_dir="build/checked" if CHECKED else "build/cython",
