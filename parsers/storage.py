@@ -1,0 +1,178 @@
+"""Model files: a tree of components, kept as flat arrays and JSON in a safetensors container.
+
+An array is named by its place in the tree (`labeller/weights`). Everything else is one metadata entry,
+`arcwise`, which reads "VERSION CHECKSUM JSON". It is one entry because safetensors writes several in random order.
+"""
+
+import json
+import math
+import os
+import stat
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from arcwise.errors import ModelError, UsageError
+
+FORMAT_VERSION = 1
+
+_ENTRY = "arcwise"
+_LENGTH_BYTES = 8  # a safetensors file starts with the length of its JSON header
+_SIGNATURE = b'{"__metadata__":{"arcwise":'
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_CACHE_LINE = 64
+_HUGE_PAGE = 2 << 20
+_DTYPES = {"BOOL": "?"} | {
+    f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IUF" for size in (1, 2, 4, 8) if (kind, size) != ("F", 1)
+}
+
+_Path = str | os.PathLike[str]
+
+
+@dataclass
+class Component:
+    """A model or a part of one. `meta` holds JSON values; names of arrays and parts contain no slash."""
+
+    kind: str
+    meta: dict[str, Any] = field(default_factory=dict)
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    parts: dict[str, "Component"] = field(default_factory=dict)
+
+
+def is_model(path: _Path) -> bool:
+    """Whether `path` is a regular file that starts like a model, sound or not. Never reads from a pipe."""
+    return os.path.isfile(path) and _first_bytes(path)[_LENGTH_BYTES:] == _SIGNATURE
+
+
+def check_model_target(path: _Path) -> None:
+    """Refuses a path that `save` could not or would not write, so that no training is wasted."""
+    if os.path.isdir(path):
+        raise UsageError(f"{path} is a folder; give the model a file name")
+    if os.path.isfile(path):
+        if os.path.getsize(path) and not is_model(path):
+            raise UsageError(f"{path} exists and is not an arcwise model; choose another name, or remove it first")
+    elif os.path.exists(path):
+        return  # a pipe or a device, which is written directly
+    folder = os.path.dirname(os.path.realpath(path))
+    if not os.path.isdir(folder):
+        raise UsageError(f"cannot write {path}: there is no folder {folder}; create it first")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise UsageError(f"cannot write {path}: no permission to write in {folder}")
+
+
+def save(component: Component, path: _Path) -> None:
+    """Writes a whole model or nothing. Equal components, in equal order, give equal bytes."""
+    import safetensors.numpy
+
+    from arcwise.files import atomic_path
+
+    check_model_target(path)
+    arrays: dict[str, NDArray[Any]] = {}
+    outline = json.dumps(_flatten(component, "", arrays), separators=(",", ":"))
+    entry = f"{FORMAT_VERSION} {_checksum(outline, arrays)} {outline}"
+    with atomic_path(path) as target, open(target, "wb") as file:
+        file.write(safetensors.numpy.save(arrays, {_ENTRY: entry}))
+
+
+def read(path: _Path) -> Component:
+    """Reads and verifies a model.
+
+    The arrays are ready for the kernels without another copy: contiguous, writable, each starting on a cache line,
+    and on huge pages where the system has them. They share one block, which lives as long as any of them does.
+    """
+    _check_signature(path)
+    try:
+        with safe_open(path, "numpy") as container:  # checks that the shapes and offsets fill the file exactly
+            version, _, rest = container.metadata()[_ENTRY].partition(" ")
+        if int(version) > FORMAT_VERSION:
+            raise ModelError(
+                f"{path} has model format {version}, and this arcwise reads format {FORMAT_VERSION}; upgrade arcwise"
+            )
+        checksum, _, outline = rest.partition(" ")
+        arrays = _read_arrays(path)
+        if int(version) != FORMAT_VERSION or checksum != _checksum(outline, arrays):
+            raise _damaged(path, "its checksum does not match")
+        return _assemble(json.loads(outline), "", arrays)
+    except (SafetensorError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise _damaged(path, "it is cut short or its header is corrupt") from error
+
+
+def _damaged(path: _Path, cause: str) -> ModelError:
+    return ModelError(f"{path} is damaged: {cause}; copy it again, or retrain")
+
+
+def _first_bytes(path: _Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(_LENGTH_BYTES + len(_SIGNATURE))
+
+
+def _check_signature(path: _Path) -> None:
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise ModelError(f"{path} is not a regular file; a model cannot be a folder, a pipe or a device")
+    if is_model(path):
+        return
+    if os.fspath(path).endswith(".mco") and _first_bytes(path).startswith(_ZIP_SIGNATURE):
+        raise ModelError(
+            f"{path} is a model of the Java MaltParser, which arcwise cannot read; "
+            "retrain on its treebank with `arcwise malt train`"
+        )
+    raise ModelError(f"{path} is not an arcwise model; `arcwise malt train` and `arcwise mst train` make them")
+
+
+def _read_arrays(path: _Path) -> dict[str, NDArray[Any]]:
+    """Reads each array straight into its final place, which safetensors' own loader cannot align.
+
+    The file is not mapped: its pages would be small, and could change after they were verified.
+    """
+    with open(path, "rb") as file:
+        header = json.loads(file.read(int.from_bytes(file.read(_LENGTH_BYTES), "little")))
+        del header["__metadata__"]
+        data_start = file.tell()
+        # NumPy asks for huge pages from 4 MB up; the spare pages let the data start and end on one.
+        block = np.empty(os.fstat(file.fileno()).st_size + _CACHE_LINE * len(header) + 2 * _HUGE_PAGE, np.uint8)
+        free = -block.__array_interface__["data"][0] % _HUGE_PAGE
+        arrays = {}
+        for name, entry in header.items():
+            begin, end = entry["data_offsets"]
+            place = block[free : free + end - begin]
+            file.seek(data_start + begin)
+            file.readinto(place.data)
+            arrays[name] = place.view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
+            free += math.ceil(len(place) / _CACHE_LINE) * _CACHE_LINE
+    return arrays
+
+
+def _checksum(outline: str, arrays: Mapping[str, NDArray[Any]]) -> str:
+    digest = xxhash.xxh3_64(outline.encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(json.dumps([name, array.dtype.str, array.shape]).encode())
+        digest.update(array.reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()
+
+
+def _flatten(component: Component, prefix: str, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
+    """Adds the component's arrays to `arrays` under their full names, and returns the rest as JSON values."""
+    if any("/" in name for name in (*component.arrays, *component.parts)):
+        raise ValueError(f"a name in the component {component.kind!r} contains a slash")
+    for name, array in component.arrays.items():
+        arrays[prefix + name] = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
+    return {
+        "kind": component.kind,
+        "meta": component.meta,
+        "arrays": list(component.arrays),
+        "parts": {name: _flatten(part, f"{prefix}{name}/", arrays) for name, part in component.parts.items()},
+    }
+
+
+def _assemble(outline: Mapping[str, Any], prefix: str, arrays: Mapping[str, NDArray[Any]]) -> Component:
+    return Component(
+        str(outline["kind"]),
+        dict(outline["meta"]),
+        {name: arrays[prefix + name] for name in outline["arrays"]},
+        {name: _assemble(part, f"{prefix}{name}/", arrays) for name, part in outline["parts"].items()},
+    )
