@@ -37,7 +37,7 @@ setup(
         "arcwise._core",
         *(f"arcwise.{name}" for name in find_packages("parsers")),
     ],
-    package_data={"": ["*.pyx", "*.pxd", "*.pyi", "*.h", "*.yaml", "*/*.yaml", "py.typed"]},
+    package_data={"": ["*.pyx", "*.pxd", "*.pyi", "*.h", "*.yaml", "*/*.yaml", "*.txt", "py.typed"]},
     ext_modules=cythonize(
         [
             Extension(SHARED_UTILITY, [], extra_compile_args=["-O2", "-g0"]),

@@ -1,0 +1,68 @@
+"""`arcwise parse` and `arcwise PARSER parse`."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+import arcwise
+from arcwise.cli.options import Encoding, Quiet, Threads
+from arcwise.cli.progress import show_progress
+from arcwise.errors import ModelError
+
+HELP = """Parse tagged CoNLL-U or CoNLL-X files with {models}.
+
+Writes HEAD and DEPREL, blanks DEPS, and changes nothing else.
+
+Examples:
+  arcwise {command} text.conllu -m my.model -o parsed.conllu
+  arcwise {command} a.conllu.gz b.conllu.gz -m my.model -o all.conllu.zst
+  cat text.conllu | arcwise {command} -m my.model | head
+"""
+
+
+def parse_command(parser: str | None) -> Callable[..., None]:
+    """The command for one parser's models, or for any model."""
+
+    def parse(
+        model: Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="A trained model.")],
+        inputs: Annotated[
+            list[str] | None, typer.Argument(metavar="[INPUT]...", help="Files to parse; none or - is standard input.")
+        ] = None,
+        output: Annotated[
+            str,
+            typer.Option("--output", "-o", metavar="OUT", show_default="standard output", help="The file to write."),
+        ] = "-",
+        threads: Threads = None,
+        encoding: Encoding = "utf-8",
+        skip_invalid: Annotated[
+            bool, typer.Option("--skip-invalid", help="Pass bad sentences through unchanged, and report each.")
+        ] = False,
+        keep_deps: Annotated[bool, typer.Option("--keep-deps", help="Keep the DEPS column.")] = False,
+        quiet: Quiet = False,
+    ) -> None:
+        loaded = arcwise.load(model)
+        if parser not in (None, loaded.kind):
+            raise ModelError(f"{model} was trained by {loaded.kind}, not {parser}; `arcwise parse` takes any model")
+        with show_progress(quiet=quiet, writes_stdout=output == "-") as progress:
+            if not inputs and sys.stdin.isatty():
+                progress.note("No INPUT was given, so reading the terminal; Ctrl-D ends it.")
+            loaded.parse_files(
+                inputs or ["-"],
+                None if output == "-" else output,
+                threads=threads,
+                encoding=encoding,
+                skip_invalid=skip_invalid,
+                keep_deps=keep_deps,
+                progress=progress,
+            )
+
+    parse.__doc__ = HELP.format(
+        models=f"a model from `{parser} train`" if parser else "any model",
+        command=f"{parser} parse" if parser else "parse",
+    )
+    return parse
+
+
+parse = parse_command(None)

@@ -1,0 +1,109 @@
+import io
+import os
+import tarfile
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from arcwise import download
+
+README = "# Summary\n\n=== Machine-readable metadata ===\nLicense: CC BY-SA 4.0\nIncludes text: yes\n"
+MEMBERS = {
+    "wo_wtb-ud-train-b.conllu": "second\n\n",
+    "wo_wtb-ud-train-a.conllu": "first\n\n",
+    "wo_wtb-ud-test.conllu": "test\n\n",
+    "not-to-release/wo_wtb-ud-dev.conllu": "draft\n\n",
+    "README.md": README,
+    "LICENSE.txt": "Terms",
+    "stats.xml": "",
+}
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+def write_archive(path, members):
+    with tarfile.open(path, "w:gz") as tar:
+        for name, text in members.items():
+            member = tarfile.TarInfo(f"UD_Wolof-WTB-r{download.RELEASE}/{name}")
+            member.size = len(text)
+            tar.addfile(member, io.BytesIO(text.encode()))
+
+
+@pytest.fixture(autouse=True)
+def archive(tmp_path, monkeypatch):
+    """The one archive of a mirror on loopback, which every test here uses from an empty folder."""
+    path = tmp_path / f"site/UD_Wolof-WTB/archive/refs/tags/r{download.RELEASE}.tar.gz"
+    path.parent.mkdir(parents=True)
+    write_archive(path, MEMBERS)
+    (tmp_path / "home").mkdir()
+    monkeypatch.chdir(tmp_path / "home")
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "site")) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("ARCWISE_UD_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield path
+        server.shutdown()
+
+
+def test_download(run, tmp_path):
+    result = run("download", "wo_wtb", "-o", "ud", "--quiet")
+    assert (result.exit_code, result.stdout) == (0, "ud/wo_wtb/train.conllu\nud/wo_wtb/test.conllu\n")
+    assert "Licence: CC BY-SA 4.0" in result.stderr
+    assert os.listdir("ud") == ["wo_wtb"]
+    assert sorted(os.listdir("ud/wo_wtb")) == ["LICENSE.txt", "README.md", "SOURCE.txt", "test.conllu", "train.conllu"]
+    assert (tmp_path / "home/ud/wo_wtb/train.conllu").read_text() == "first\n\nsecond\n\n"
+
+
+def test_a_second_run_needs_no_server_and_keeps_edits(run, archive, tmp_path):
+    first = run("download", "wo_wtb")
+    archive.unlink()
+    (tmp_path / "home/wo_wtb/test.conllu").write_text("edited")
+    second = run("download", "UD_Wolof-WTB")
+    assert (second.exit_code, second.stdout) == (0, first.stdout)
+    assert (tmp_path / "home/wo_wtb/test.conllu").read_text() == "edited"
+
+
+def test_another_folder_is_not_touched(run):
+    os.makedirs("wo_wtb/mine")
+    assert run("download", "wo_wtb").exit_code == 2
+    assert os.listdir("wo_wtb") == ["mine"]
+
+
+def test_a_treebank_without_words_is_reported(run, archive):
+    write_archive(archive, MEMBERS | {"README.md": README.replace("text: yes", "text: no")})
+    assert "without its words" in run("download", "wo_wtb").stderr
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.unlink(), "404"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-20]), "cut short"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-8] + bytes(8)), "damaged"),
+        (lambda path: path.write_text("<html>Log in first</html>"), "damaged"),
+        (lambda path: write_archive(path, {"README.md": README}), "no treebank"),
+    ],
+)
+def test_a_failure_leaves_nothing(run, archive, spoil, message):
+    spoil(archive)
+    result = run("download", "wo_wtb")
+    assert (result.exit_code, os.listdir()) == (1, [])
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(("name", "hint"), [("en_ewtt", "'en_ewt'"), ("Wolof", "has wo_wtb"), ("da", "has da_ddt")])
+def test_unknown_names(run, name, hint):
+    result = run("download", name)
+    assert result.exit_code == 2
+    assert hint in result.stderr
+
+
+def test_list(run):
+    lines = run("download", "--list").stdout.splitlines()
+    assert {"en_ewt\tUD_English-EWT", "no_bokmaal\tUD_Norwegian-Bokmaal"} <= set(lines)
+    assert len(lines) == 319
