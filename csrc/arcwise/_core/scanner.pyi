@@ -1,0 +1,9 @@
+from arcwise._core.batch import Batch
+
+MAX_WORDS: int
+MAX_LINE_BYTES: int
+MAX_SENTENCE_BYTES: int
+
+def scan(block: bytes | bytearray, file: str, first_line: int, *, skip_invalid: bool, encoding: str) -> Batch: ...
+def last_boundary(text: bytes | bytearray, start: int) -> int: ...
+def count_lines(text: bytes | bytearray) -> int: ...
