@@ -1,0 +1,126 @@
+"""Cuts files and pipes into blocks of whole sentences, decompressed and in UTF-8."""
+
+import codecs
+import errno
+import io
+import os
+import select
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple, TypeAlias, cast
+
+from arcwise._core.scanner import MAX_SENTENCE_BYTES, count_lines, last_boundary
+from arcwise.errors import DataError
+from arcwise.threads import Pause
+
+Source: TypeAlias = str | os.PathLike[str]
+"""A path, or "-" for standard input."""
+
+BLOCK_BYTES = 512 << 10
+PATIENCE = 0.025  # seconds that sentences from a pipe wait for their block to fill
+
+# Undecodable input becomes a byte that is never UTF-8, so that the scanner reports it with its line.
+MARK_UNDECODABLE = "arcwise.mark"
+codecs.register_error(MARK_UNDECODABLE, lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
+
+
+class Block(NamedTuple):
+    text: bytearray
+    file: str
+    first_line: int
+
+
+def source_name(source: Source) -> str:
+    return "standard input" if os.fspath(source) == "-" else os.fspath(source)
+
+
+def read_blocks(source: Source, encoding: str) -> Iterator[Block | Pause]:
+    """The blocks of a source, with a pause before each wait for a slow pipe."""
+    if os.fspath(source) == "-" or not os.path.isfile(source):
+        yield Pause.PAUSE
+    with ExitStack() as streams:
+        with _reading(source_name(source)):
+            raw = _standard_input(streams) if os.fspath(source) == "-" else streams.enter_context(open(source, "rb"))
+            stream = raw if _starts_as_text(raw) else streams.enter_context(_decompressed(raw))
+        yield from cut_blocks(stream, source_name(source), encoding, _pipe_of(raw))
+
+
+def cut_blocks(stream: io.BufferedIOBase, name: str, encoding: str, pipe: int | None = None) -> Iterator[Block | Pause]:
+    """`pipe` is the descriptor behind `stream`, if reading it can block."""
+    decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)(MARK_UNDECODABLE)
+    pending = bytearray()
+    line = 1
+    has_ended = is_stalled = False
+    while not has_ended:
+        searched = len(pending)
+        deadline = time.monotonic() + PATIENCE
+        while not has_ended and (wanted := searched + BLOCK_BYTES - len(pending)) > 0:
+            if pipe is not None and not is_stalled and not _is_ready(pipe, deadline):
+                is_stalled = True
+                break
+            is_stalled = False
+            with _reading(name):
+                chunk = stream.read1(wanted)
+                has_ended = not chunk
+                pending += decoder.decode(chunk, has_ended).encode(errors="surrogateescape") if decoder else chunk
+        end = len(pending) if has_ended else last_boundary(pending, searched)
+        if not end and len(pending) > MAX_SENTENCE_BYTES + BLOCK_BYTES:
+            end = len(pending)  # for the scanner to refuse, with the first cause that it finds
+        if end:
+            text, pending = pending, pending[end:]
+            del text[end:]
+            first_line, line = line, line + count_lines(text)
+            yield Block(text, name, first_line)
+        if is_stalled:
+            yield Pause.PAUSE
+
+
+def _is_ready(pipe: int, deadline: float) -> bool:
+    return bool(select.select([pipe], [], [], max(0, deadline - time.monotonic()))[0])
+
+
+def _pipe_of(stream: io.BufferedIOBase) -> int | None:
+    try:
+        return None if stat.S_ISREG(os.fstat(stream.fileno()).st_mode) else stream.fileno()
+    except io.UnsupportedOperation:
+        return None
+
+
+def _standard_input(streams: ExitStack) -> io.BufferedReader:
+    if sys.stdin is None:
+        raise OSError(errno.EBADF, "it is closed")
+    if isinstance(sys.stdin.buffer, io.BufferedReader):
+        return sys.stdin.buffer
+    reader = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))  # a program has put its own stream there
+    streams.callback(reader.detach)
+    return reader
+
+
+def _starts_as_text(stream: io.BufferedReader) -> bool:
+    """Spares most runs the import of xopen and its compressors."""
+    return stream.peek(1)[:1] in (b"#", b"1")
+
+
+def _decompressed(stream: io.BufferedReader) -> io.BufferedIOBase:
+    from xopen import xopen
+
+    return cast(io.BufferedIOBase, xopen(stream, "rb", threads=0))
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except EOFError:
+        raise DataError("the compressed file ends early; copy or download it again", file=name) from None
+    except UnicodeError as error:
+        raise DataError(f"cannot be decoded ({error}); check --encoding", file=name, line=1) from None
+    except MemoryError:
+        raise
+    except Exception as error:  # the decompressors' errors share no narrower class
+        if isinstance(error, OSError) and error.strerror:
+            raise DataError(f"cannot be read: {error.strerror}", file=name) from None
+        raise DataError(f"the compressed file is damaged ({error}); copy or download it again", file=name) from None

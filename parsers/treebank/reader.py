@@ -1,0 +1,67 @@
+"""Reads treebanks as batches: whole, as a stream, or in threads."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+from arcwise._core.batch import Batch
+from arcwise._core.scanner import scan
+from arcwise.files import codec_name
+from arcwise.threads import Pause, ordered_map
+from arcwise.treebank.blocks import Block, Source, cut_blocks, read_blocks
+
+Result = TypeVar("Result")
+Sources: TypeAlias = Source | Iterable[Source]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str = "utf-8"
+    skip_invalid: bool = False  # pass bad sentences through, and list them in `Batch.problems`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "encoding", codec_name(self.encoding))
+
+
+DEFAULT_OPTIONS = ReadOptions()
+
+
+def listed(sources: Sources) -> list[Source]:
+    return [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+
+
+def _scan(block: Block, options: ReadOptions) -> Batch:
+    return scan(*block, skip_invalid=options.skip_invalid, encoding=options.encoding)
+
+
+def map_batches(
+    sources: Sources, function: Callable[[Batch], Result], options: ReadOptions = DEFAULT_OPTIONS, *, threads: int
+) -> Iterator[Result]:
+    """Scans each block and calls `function` on it in worker threads. Results and errors come in input order.
+
+    A batch may have no sentences, only comments or skipped ones.
+    """
+    blocks = (block for source in listed(sources) for block in read_blocks(source, options.encoding))
+
+    def process(block: Block) -> Result:
+        return function(_scan(block, options))
+
+    return ordered_map(process, blocks, threads=threads)
+
+
+def read_batches(sources: Sources, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Batch]:
+    return map_batches(sources, lambda batch: batch, options, threads=1)
+
+
+def read_treebank(sources: Sources, options: ReadOptions = DEFAULT_OPTIONS) -> Batch:
+    return Batch.concatenate(read_batches(sources, options))
+
+
+def read_text(text: str | bytes, name: str = "text", options: ReadOptions = DEFAULT_OPTIONS) -> Batch:
+    """Reads a treebank held in memory. `name` stands for the file in messages; the encoding applies to bytes."""
+    if isinstance(text, str):
+        text, options = text.encode(errors="surrogatepass"), ReadOptions(skip_invalid=options.skip_invalid)
+    blocks = cut_blocks(io.BytesIO(text), name, options.encoding)
+    return Batch.concatenate(_scan(block, options) for block in blocks if not isinstance(block, Pause))

@@ -1,0 +1,113 @@
+"""Gold trees, checked for training."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.batch import BAD_HEAD, NO_HEAD, Batch, Field
+from arcwise.errors import DataError
+from arcwise.progress import SILENT, Progress
+from arcwise.treebank.blocks import source_name
+from arcwise.treebank.reader import DEFAULT_OPTIONS, ReadOptions, Sources, listed, read_batches
+
+NO_LABEL = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    batch: Batch
+    heads: NDArray[np.int32]  # [n_words], from 1 within each sentence; 0 is the root, NO_HEAD only in partial trees
+    labels: NDArray[np.int32]  # [n_words], into `label_names`; NO_LABEL only in partial trees
+    label_names: list[str]  # sorted
+
+    def select(self, indices: Sequence[int] | NDArray[np.integer]) -> "Trees":
+        """These sentences, in this order, with the same label codes."""
+        batch = self.batch.select(indices)
+        starts = batch.starts
+        shifts = self.batch.starts[np.asarray(indices, np.intp)] - starts[:-1]
+        words = np.arange(batch.n_words) + np.repeat(shifts, np.diff(starts))
+        return Trees(batch, self.heads[words], self.labels[words], self.label_names)
+
+
+def read_trees(
+    sources: Sources, options: ReadOptions = DEFAULT_OPTIONS, progress: Progress = SILENT, *, partial: bool = False
+) -> Trees:
+    """Refuses a sentence that is no labelled tree, or leaves it out with a warning under `skip_invalid`.
+
+    A tree may have several roots. If `partial`, any head or label may be `_`.
+    """
+    sources = listed(sources)
+    batch = Batch.concatenate(_sound_trees(part, options, progress, partial) for part in read_batches(sources, options))
+    files = ", ".join(map(source_name, sources))
+    if batch.n_sentences == 0:
+        raise DataError("no sentences with trees; training needs a treebank with HEAD and DEPREL", file=files)
+    heads = batch.heads()
+    if not (heads > 0).any():
+        raise DataError("no arcs between words (no HEAD is above 0); training needs annotated trees", file=files)
+    return Trees(batch, heads, *_labels(batch))
+
+
+def _labels(batch: Batch) -> tuple[NDArray[np.int32], list[str]]:
+    codes, names = batch.strings(Field.DEPREL)
+    label_names = sorted(set(names) - {"_"})
+    ranks = {name: rank for rank, name in enumerate(label_names)}
+    return np.array([ranks.get(name, NO_LABEL) for name in names], np.int32)[codes], label_names
+
+
+def _sound_trees(batch: Batch, options: ReadOptions, progress: Progress, partial: bool) -> Batch:
+    faults = {}
+    for sentence, error in _faults(batch, partial):
+        if not options.skip_invalid:
+            raise error
+        faults[sentence] = error
+    for error in sorted([*batch.problems, *faults.values()], key=lambda error: error.line or 0):
+        progress.warn(f"skipped {error}")
+    if not faults and not batch.problems:
+        return batch
+    return batch.select([sentence for sentence in range(batch.n_sentences) if sentence not in faults])
+
+
+def _faults(batch: Batch, partial: bool) -> Iterator[tuple[int, DataError]]:
+    """The first fault of each sentence that has one."""
+    starts, heads, (labels, _) = batch.starts, batch.heads(strict=False), _labels(batch)
+    is_faulty = (heads == BAD_HEAD) | _is_on_cycle(heads, starts)
+    if not partial:
+        is_faulty |= (heads == NO_HEAD) | (labels == NO_LABEL)
+    words = np.flatnonzero(is_faulty)
+    sentences = np.searchsorted(starts, words, side="right") - 1
+    is_first = np.diff(sentences, prepend=-1) > 0
+    for sentence, index in zip(sentences[is_first].tolist(), words[is_first].tolist(), strict=True):
+        word = index - int(starts[sentence])
+        if heads[index] == BAD_HEAD:
+            yield sentence, batch.head_error(sentence, word)
+        elif not partial and (heads[index] == NO_HEAD or labels[index] == NO_LABEL):
+            column = "HEAD" if heads[index] == NO_HEAD else "DEPREL"
+            cause = f"word {word + 1} has no {column}; training needs a head and a label for every word"
+            yield sentence, batch.error(cause, sentence, word)
+        else:
+            yield sentence, batch.error(_describe_cycle(heads[starts[sentence] :], word + 1), sentence, word)
+
+
+def _is_on_cycle(heads: NDArray[np.int32], starts: NDArray[np.int32]) -> NDArray[np.bool_]:
+    """Pointer doubling: after as many steps as a sentence has words, only the root and cycles are reached."""
+    root, lengths = len(heads), np.diff(starts)
+    ancestors = np.append(np.where(heads > 0, np.repeat(starts[:-1], lengths) + heads - 1, root), root)
+    for _ in range(int(lengths.max(initial=0)).bit_length()):
+        ancestors = ancestors[ancestors]
+    is_reached = np.zeros(root + 1, bool)
+    is_reached[ancestors] = True
+    return is_reached[:root]
+
+
+def _describe_cycle(heads: NDArray[np.int32], first: int) -> str:
+    cycle = [first]
+    while heads[cycle[-1] - 1] != first:
+        cycle.append(int(heads[cycle[-1] - 1]))
+    if len(cycle) == 1:
+        return f"word {first} is its own head, which forms a cycle; correct its HEAD"
+    ids = [str(word) for word in sorted(cycle)]
+    if len(ids) > 10:
+        ids[8:] = [f"{len(ids) - 8} others"]
+    return f"words {', '.join(ids[:-1])} and {ids[-1]} form a cycle; correct the HEAD of one of them"
