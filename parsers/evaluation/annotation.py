@@ -1,0 +1,154 @@
+"""A whole file as one integer array per column, without its text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.vocabulary import Vocabulary, line_numbers
+from arcwise.errors import DataError
+from arcwise.treebank import NO_HEAD, Batch, Field, ReadOptions, Source, read_batches, source_name
+from arcwise.treebank.trees import _faults, _is_on_cycle
+
+Indices: TypeAlias = NDArray[np.int32]
+Flags: TypeAlias = NDArray[np.bool_]
+
+ROOT = -1
+UNATTACHED = -2  # HEAD is `_`, or names no word of the sentence
+CODED_FIELDS = (Field.FORM, Field.LEMMA, Field.UPOS, Field.XPOS, Field.FEATS, Field.DEPREL)
+
+
+def renumber(keys: Iterable[str]) -> Indices:
+    """Equal numbers for equal keys, in order of first appearance."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    codes: Indices  # [n_words], into `strings`
+    strings: list[str]  # shared by the files of one `AnnotationReader`, so their codes can be compared
+
+    def where(self, test: Callable[[str], bool]) -> Flags:
+        return np.array([test(string) for string in self.strings], np.bool_)[self.codes]
+
+    def codes_by(self, key: Callable[[str], str] | None) -> Indices:
+        """Codes that are equal where the values have the same key."""
+        return self.codes if key is None else renumber(map(key, self.strings))[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation:
+    """Words are numbered from 0 through the whole file. Arrays have one value per word, unless they say otherwise."""
+
+    file: str
+    starts: Indices  # [n_sentences + 1]: each sentence's first word, then n_words
+    heads: Indices  # a word, ROOT or UNATTACHED
+    is_well_attached: Flags  # the word has a head, and is on no cycle
+    lines: NDArray[np.uint32]
+    multiword_tokens: Indices  # [n_tokens, 3]: first word, the word after the last, and a code in `forms.strings`
+    forms: Column
+    lemmas: Column
+    upos: Column
+    xpos: Column
+    feats: Column
+    labels: Column
+
+    @property
+    def n_words(self) -> int:
+        return len(self.heads)
+
+    @property
+    def n_sentences(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def lengths(self) -> Indices:
+        """Per sentence."""
+        return np.diff(self.starts)
+
+    @cached_property
+    def n_roots(self) -> Indices:
+        """Per sentence."""
+        return np.add.reduceat(self.heads == ROOT, self.starts[:-1], dtype=np.int32)
+
+    def all_in_sentence(self, flags: Flags) -> Flags:
+        """Per sentence."""
+        return np.logical_and.reduceat(flags, self.starts[:-1])
+
+    def sentence_of(self, words: Indices) -> NDArray[np.intp]:
+        return np.searchsorted(self.starts[1:], words, side="right")
+
+    def place(self, word: int) -> str:
+        return f"{self.file}, line {self.lines[word]}"
+
+    def error(self, word: int, cause: str) -> DataError:
+        return DataError(cause, file=self.file, line=int(self.lines[word]))
+
+
+class AnnotationReader:
+    """Reads files so that equal values get equal codes in all of them."""
+
+    def __init__(self, options: ReadOptions):
+        self._options = options
+        self._vocabularies = {field: Vocabulary() for field in CODED_FIELDS}
+
+    def read(self, source: Source, *, is_gold: bool) -> Annotation:
+        """A gold file must hold trees, which may have several roots."""
+        parts: defaultdict[str, list[NDArray[Any]]] = defaultdict(list)
+        n_words = 0
+        for batch in read_batches(source, self._options):
+            starts, heads = batch.starts, batch.heads(strict=False)
+            is_well_attached = (heads >= 0) & ~_is_on_cycle(heads, starts)
+            if is_gold and not is_well_attached.all():
+                raise _gold_fault(batch, int(is_well_attached.argmin()))
+            first_words = starts[:-1] + n_words
+            in_file = heads + np.repeat(first_words - 1, np.diff(starts))
+            in_file[heads == 0] = ROOT
+            in_file[heads < 0] = UNATTACHED
+            parts["starts"].append(first_words)
+            parts["heads"].append(in_file)
+            parts["is_well_attached"].append(is_well_attached)
+            parts["lines"].append(line_numbers(batch))
+            parts["multiword_tokens"].append(self._vocabularies[Field.FORM].encode_multiword_tokens(batch, n_words))
+            for field, vocabulary in self._vocabularies.items():
+                parts[field.name].append(vocabulary.encode(batch, field))
+            n_words += batch.n_words
+        if n_words == 0:
+            raise DataError("there are no sentences to score", file=source_name(source))
+        parts["starts"].append(np.array([n_words], np.int32))
+
+        def joined(name: str) -> NDArray[Any]:
+            return np.concatenate(parts.pop(name))
+
+        def column(field: Field) -> Column:
+            return Column(joined(field.name), self._vocabularies[field].strings)
+
+        return Annotation(
+            file=source_name(source),
+            starts=joined("starts"),
+            heads=joined("heads"),
+            is_well_attached=joined("is_well_attached"),
+            lines=joined("lines"),
+            multiword_tokens=joined("multiword_tokens"),
+            forms=column(Field.FORM),
+            lemmas=column(Field.LEMMA),
+            upos=column(Field.UPOS),
+            xpos=column(Field.XPOS),
+            feats=column(Field.FEATS),
+            labels=column(Field.DEPREL),
+        )
+
+
+def _gold_fault(batch: Batch, first_faulty: int) -> DataError:
+    if batch.heads(strict=False)[first_faulty] != NO_HEAD:
+        return next(_faults(batch, partial=True))[1]
+    starts = batch.starts
+    sentence = int(starts.searchsorted(first_faulty, "right")) - 1
+    word = first_faulty - int(starts[sentence])
+    cause = f"word {word + 1} has no HEAD; the gold file, which is named first, needs a head for every word"
+    return batch.error(cause, sentence, word)
