@@ -28,7 +28,7 @@ SAME_AS_LAS = {"ud": "LAS_base", "conllx": "LAS_full"}
 
 def evaluate(
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="The file with the right trees.")],
-    systems: Annotated[list[str], typer.Argument(metavar="SYSTEM...", help="Parsed files; - is standard input.")],
+    systems: Annotated[list[str], typer.Argument(metavar="SYSTEM", help="Parsed files; - is standard input.")],
     scheme: Annotated[
         SchemeName | None,
         typer.Option(
@@ -49,12 +49,23 @@ def evaluate(
 
     Examples:
       arcwise evaluate test.conllu malt.conllu mst.conllu
-      arcwise parse test.conllu -m my.model | arcwise evaluate test.conllu - --json
+      arcwise parse test.conllu -m my.model | arcwise evaluate test.conllu -
     """
     from arcwise import evaluation
 
     result = evaluation.evaluate(gold, *systems, scheme=scheme, encoding=encoding)
     typer.echo(json.dumps(result.as_dict()) if as_json else _table(result))
+    for system in result.systems:
+        if system.aligned_words < system.words:
+            typer.echo(
+                f"arcwise: note: {_shown(system.file)} is tokenised differently: {system.aligned_words} of "
+                f"{system.words} gold words align, and the others count as wrong",
+                err=True,
+            )
+
+
+def _shown(file: str) -> str:
+    return file if file.isprintable() else repr(file)
 
 
 def _table(result: "Evaluation") -> str:
@@ -62,7 +73,7 @@ def _table(result: "Evaluation") -> str:
     metrics = [name for name in result.systems[0].metrics if name != SAME_AS_LAS[result.scheme]]
     rows = [["words", *metrics, "non_trees"]]
     rows += [[str(s.words), *(f"{s[name]:.2f}" for name in metrics), str(s.non_trees)] for s in result.systems]
-    files = ["file", *(s.file if s.file.isprintable() else repr(s.file) for s in result.systems)]
+    files = ["file", *(_shown(s.file) for s in result.systems)]
     widths = [max(len("100.00"), *map(len, column)) for column in zip(*rows, strict=True)]
     header, *lines = (
         " ".join(map(str.rjust, row, widths)) + "  " + file for row, file in zip(rows, files, strict=True)

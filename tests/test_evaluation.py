@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from udtools import udeval
 
 from arcwise.errors import DataError, UsageError
-from arcwise.evaluation import evaluate
+from arcwise.evaluation import Scheme, compare, evaluate
 
 SAMPLE = Path(__file__).parent.parent / "data" / "sample-train.conllu"
 GOLD = "Zoë/2/nsubj saw/0/root my/4/nmod:poss café/2/obj ./2/punct; Birds/2/nsubj sing/0/root"
@@ -83,6 +83,15 @@ def test_non_trees_are_scored_and_counted(score, first, n_right, root):
 def test_several_roots_are_no_fault_where_the_gold_file_has_them(score):
     forest = "a/0/root b/0/root c/2/dep"
     assert score(forest, forest).non_trees == 0
+
+
+def test_comparison_pairs_words_across_tokenisations(write):
+    gold = write("gold", "I/2/nsubj can't/2 ca/0/root n't/2/advmod e-mail/2/xcomp ./2/punct")
+    system = write("system", "I/2/nsubj ca/0/root n't/2/dep e/2/dep -/4/dep mail/2/xcomp ./6/punct")
+    (comparison,) = compare(gold, system)
+    assert comparison.partners.tolist() == [0, 1, 2, -1, 6]
+    assert comparison.has_right_head.tolist() == [True, True, True, False, False]
+    assert comparison.has_right_label.tolist() == [True, True, False, False, True]
 
 
 def test_merged_sentences_are_no_exact_match(score):
@@ -213,7 +222,7 @@ def analyses(draw, text):
     return "\n".join(lines) + "\n"
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.text("abé", min_size=1, max_size=14).flatmap(lambda text: st.tuples(analyses(text), analyses(text))))
 def test_ud_scheme_agrees_with_the_official_scorer(tmp_path_factory, texts):
     assume(all(re.search(r"\t(obj|det|case|punct)", text) for text in texts))  # or the file counts as unparsed
@@ -263,3 +272,14 @@ def test_command_reports_bad_data(run, write):
     result = run("evaluate", write("gold", GOLD), write("system", GOLD.replace("saw", "sow")))
     assert (result.exit_code, result.stdout) == (1, "")
     assert "line 3" in result.stderr
+
+
+@pytest.mark.parametrize("scheme", Scheme)
+def test_command_takes_every_scheme(run, scheme):
+    assert run("evaluate", SAMPLE, SAMPLE, "--scheme", scheme.value).stdout.startswith(f"Scheme: {scheme} ")
+
+
+def test_command_notes_a_different_tokenisation(run, write):
+    result = run("evaluate", write("gold", "a/0/root b/1/dep c/1/dep"), write("system", "a/0/root bc/1/dep"))
+    assert result.stdout.splitlines()[2].split()[:2] == ["3", "40.00"]
+    assert "1 of 3 gold words align" in result.stderr

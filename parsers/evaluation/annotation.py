@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,8 +99,9 @@ class AnnotationReader:
 
     def read(self, source: Source, *, is_gold: bool) -> Annotation:
         """A gold file must hold trees, which may have several roots."""
-        parts: defaultdict[str, list[NDArray[Any]]] = defaultdict(list)
-        n_words = 0
+        # Buffers that grow in place need half the memory of pieces joined at the end.
+        buffers: defaultdict[str, bytearray] = defaultdict(bytearray)
+        forms, n_words = self._vocabularies[Field.FORM], 0
         for batch in read_batches(source, self._options):
             starts, heads = batch.starts, batch.heads(strict=False)
             is_well_attached = (heads >= 0) & ~_is_on_cycle(heads, starts)
@@ -110,31 +111,28 @@ class AnnotationReader:
             in_file = heads + np.repeat(first_words - 1, np.diff(starts))
             in_file[heads == 0] = ROOT
             in_file[heads < 0] = UNATTACHED
-            parts["starts"].append(first_words)
-            parts["heads"].append(in_file)
-            parts["is_well_attached"].append(is_well_attached)
-            parts["lines"].append(line_numbers(batch))
-            parts["multiword_tokens"].append(self._vocabularies[Field.FORM].encode_multiword_tokens(batch, n_words))
+            buffers["starts"] += first_words.tobytes()
+            buffers["heads"] += in_file.tobytes()
+            buffers["is_well_attached"] += is_well_attached.tobytes()
+            buffers["lines"] += line_numbers(batch).tobytes()
+            buffers["multiword_tokens"] += forms.encode_multiword_tokens(batch, n_words).tobytes()
             for field, vocabulary in self._vocabularies.items():
-                parts[field.name].append(vocabulary.encode(batch, field))
+                buffers[field.name] += vocabulary.encode(batch, field).tobytes()
             n_words += batch.n_words
         if n_words == 0:
             raise DataError("there are no sentences to score", file=source_name(source))
-        parts["starts"].append(np.array([n_words], np.int32))
-
-        def joined(name: str) -> NDArray[Any]:
-            return np.concatenate(parts.pop(name))
+        buffers["starts"] += np.array([n_words], np.int32).tobytes()
 
         def column(field: Field) -> Column:
-            return Column(joined(field.name), self._vocabularies[field].strings)
+            return Column(np.frombuffer(buffers[field.name], np.int32), self._vocabularies[field].strings)
 
         return Annotation(
             file=source_name(source),
-            starts=joined("starts"),
-            heads=joined("heads"),
-            is_well_attached=joined("is_well_attached"),
-            lines=joined("lines"),
-            multiword_tokens=joined("multiword_tokens"),
+            starts=np.frombuffer(buffers["starts"], np.int32),
+            heads=np.frombuffer(buffers["heads"], np.int32),
+            is_well_attached=np.frombuffer(buffers["is_well_attached"], np.bool_),
+            lines=np.frombuffer(buffers["lines"], np.uint32),
+            multiword_tokens=np.frombuffer(buffers["multiword_tokens"], np.int32).reshape(-1, 3),
             forms=column(Field.FORM),
             lemmas=column(Field.LEMMA),
             upos=column(Field.UPOS),

@@ -99,17 +99,18 @@ class Comparison:
         first = self.partners[gold.starts[:-1]]
         sentence = system.sentence_of(first)
         same: Flags = (system.starts[sentence] == first) & (system.lengths[sentence] == gold.lengths)
-        is_last = self.partners[gold.starts[1:] - 1] == first + gold.lengths - 1
+        is_last: Flags = self.partners[gold.starts[1:] - 1] == first + gold.lengths - 1
         return same & is_last & gold.all_in_sentence(self.is_aligned)
 
     @cached_property
     def is_tree(self) -> Flags:
-        """Per system sentence. Several roots are a fault, unless the gold sentence that it overlaps has several too."""
+        """Per system sentence. Several roots are a fault, unless a gold sentence that it overlaps has several too."""
         gold, system = self.gold, self.system
         may_have_several = np.zeros(system.n_sentences, np.bool_)
         in_forest = np.repeat(gold.n_roots > 1, gold.lengths) & self.is_aligned
         may_have_several[system.sentence_of(self.partners[in_forest])] = True
-        return system.all_in_sentence(system.is_well_attached) & ((system.n_roots == 1) | may_have_several)
+        has_legal_roots: Flags = (system.n_roots == 1) | may_have_several
+        return system.all_in_sentence(system.is_well_attached) & has_legal_roots
 
 
 def is_content_word(file: Annotation) -> Flags:

@@ -18,7 +18,7 @@ class RegionTooLong(Exception):
 
 
 cdef class Tokenisation:
-    """Per word: the characters [start, end) of its token, whether that token has several words, and a code for its form."""
+    """Per word: the characters [start, end) of its token, whether that token has several words, and its coded form."""
 
     cdef const int64_t[::1] starts, ends
     cdef const uint8_t[::1] is_multiword
