@@ -106,6 +106,8 @@ def _options(
 ) -> None:
     """Train dependency parsers, parse CoNLL-U or CoNLL-X files, and score the result.
 
+    `arcwise COMMAND --help` explains each command.
+
     Example:
       arcwise download en_ewt
       arcwise malt train en_ewt/train.conllu --dev en_ewt/dev.conllu -m en.model

@@ -12,14 +12,16 @@ FEATURES = "features"
 
 def config(
     topic: Annotated[
-        str | None, typer.Argument(metavar="[PARSER|features]", help="A parser, or `features`; none lists everything.")
+        str | None, typer.Argument(metavar="PARSER", help="A parser, or `features`; none lists everything.")
     ] = None,
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="A preset or FILE.yaml of the parser, or a feature set.")
+        str | None, typer.Argument(metavar="NAME", help="A preset or FILE.yaml of the parser, or a feature set.")
     ] = None,
     overrides: Overrides = None,
 ) -> None:
     """List presets and feature sets, or print one in full, ready to copy.
+
+    Given a file of yours, checks it and prints the settings it amounts to.
 
     Examples:
       arcwise config

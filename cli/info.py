@@ -15,6 +15,8 @@ def info(
 ) -> None:
     """Check a model, and show what it is and how it was trained.
 
+    A damaged or foreign file is refused, with exit status 1.
+
     Examples:
       arcwise info my.model
       arcwise info my.model --config > same.yaml

@@ -4,17 +4,10 @@ from typing import Annotated
 
 import typer
 
-
-def _check_encoding(name: str) -> str:
-    try:
-        "a".encode(name)
-    except (LookupError, UnicodeError):
-        raise typer.BadParameter(f"no text encoding is called '{name}'; try utf-8, utf-16 or latin-1") from None
-    return name
-
+from arcwise.files import codec_name
 
 Encoding = Annotated[
-    str, typer.Option("--encoding", metavar="NAME", callback=_check_encoding, help="The encoding of the input.")
+    str, typer.Option("--encoding", metavar="NAME", callback=codec_name, help="The encoding of the input.")
 ]
 Overrides = Annotated[
     list[str] | None,

@@ -28,7 +28,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
     def parse(
         model: Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="A trained model.")],
         inputs: Annotated[
-            list[str] | None, typer.Argument(metavar="[INPUT]...", help="Files to parse; none or - is standard input.")
+            list[str] | None, typer.Argument(metavar="INPUT", help="Files to parse; none or - is standard input.")
         ] = None,
         output: Annotated[
             str,

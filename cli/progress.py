@@ -34,6 +34,9 @@ class QuietProgress(Progress):
 class LogProgress(QuietProgress):
     """Shows a line for each epoch or finished task, and one a minute in between."""
 
+    _done: int
+    _started: float
+
     def __init__(self) -> None:
         self._begin("", None, "")
 

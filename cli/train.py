@@ -24,7 +24,7 @@ Examples:
 def train_command(parser: str) -> Callable[..., None]:
     def train(
         treebanks: Annotated[
-            list[str], typer.Argument(metavar="TRAIN...", help="CoNLL-U or CoNLL-X files; - is standard input.")
+            list[str], typer.Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X files; - is standard input.")
         ],
         model: Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="The model file to write.")],
         dev: Annotated[
