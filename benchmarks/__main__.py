@@ -1,0 +1,66 @@
+"""Measures arcwise through its command line, and prints Markdown tables.
+
+Figures accumulate in WORK/results.json, so a subset can be run again.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.report import Report, cell
+from benchmarks.rows import ROWS, TREEBANKS
+from benchmarks.sections import SECTIONS, Bench
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    rows = [row.name for row in ROWS]
+    add("--data", type=Path, default=os.environ.get("ARCWISE_TREEBANKS"), help="default: $ARCWISE_TREEBANKS")
+    add("--work", type=Path, default="build/benchmarks", help="for models and results (default: %(default)s)")
+    add("--sections", nargs="*", choices=SECTIONS, default=list(SECTIONS), help="default: all; none just prints")
+    add("--rows", nargs="+", choices=rows, default=rows, help="default: all")
+    add("--treebanks", nargs="+", default=TREEBANKS, metavar="NAME", help="for accuracy (default: %(default)s)")
+    add("--speed-treebank", default="en_ewt", metavar="NAME", help="for the rest (default: %(default)s)")
+    add("--yardstick", type=Path, metavar="FILE", help="a UDPipe model (default: one trained once, kept in WORK)")
+    add("--jobs", type=int, default=1, help="accuracy jobs at once (default: %(default)s)")
+    add("--repeats", type=int, default=3, help="runs of which a time is the median (default: %(default)s)")
+    add("--scale", type=float, default=1.0, help="multiplies the size of every timed input, for a quick trial")
+    options = parser.parse_args()
+    if options.sections and not (options.data and options.data.is_dir()):
+        parser.error("--data or ARCWISE_TREEBANKS must name a folder of treebanks, such as FOLDER/en_ewt/train.conllu")
+    if options.yardstick and not options.yardstick.is_file():
+        parser.error(f"there is no file {options.yardstick}")
+    if min(options.jobs, options.repeats, options.scale) <= 0:
+        parser.error("--jobs, --repeats and --scale must be above zero")
+    return options
+
+
+def main() -> None:
+    options = read_options()
+    options.work.mkdir(parents=True, exist_ok=True)
+    report = Report(options.work / "results.json")
+    with tempfile.TemporaryDirectory(dir=options.work) as scratch:
+        bench = Bench(
+            data=options.data,
+            work=options.work,
+            scratch=Path(scratch),
+            rows=[row for row in ROWS if row.name in options.rows],
+            treebanks=options.treebanks,
+            speed_treebank=options.speed_treebank,
+            yardstick=options.yardstick or options.work / f"{options.speed_treebank}.udpipe",
+            scale=options.scale,
+            repeats=options.repeats,
+            jobs=options.jobs,
+        )
+        for name, section in SECTIONS.items():
+            for table, row, figures in section(bench) if name in options.sections else ():
+                report.record(table, row, figures)
+                shown = "; ".join(f"{column} {cell(value)}" for column, value in figures.items())
+                print(f"{table}, {row}: {shown}", file=sys.stderr)
+    print(report.markdown())
+
+
+main()
