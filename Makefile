@@ -1,0 +1,69 @@
+# make demo [TRAIN=FILE DEV=FILE TEST=FILE]   train both parsers, parse and score
+# make test [ARGS=...]                        run the tests
+# make lint                                   check style and types
+# make benchmark [ARGS=...]                   measure accuracy, speed and memory
+#
+# Each sets up the virtual environment .venv first. VENV=FOLDER uses an environment of yours, as it is.
+
+PYTHON = python3
+VENV = .venv
+BIN = $(VENV)/bin
+DEMO = build/demo
+
+ifndef TRAIN
+TRAIN = data/sample-train.conllu
+DEV ?= data/sample-dev.conllu
+TEST ?= data/sample-test.conllu
+endif
+TEST ?= $(DEV)
+
+.PHONY: demo test lint benchmark clean
+.NOTPARALLEL:
+
+demo:
+	$(if $(TEST),,$(error give a file to parse and score too: make demo TRAIN=FILE TEST=FILE))
+	@mkdir -p $(DEMO)
+	$(BIN)/arcwise malt train "$(TRAIN)" $(if $(DEV),--dev "$(DEV)") -m $(DEMO)/malt.model
+	$(BIN)/arcwise mst train "$(TRAIN)" $(if $(DEV),--dev "$(DEV)") -m $(DEMO)/mst.model
+	$(BIN)/arcwise parse "$(TEST)" -m $(DEMO)/malt.model -o $(DEMO)/malt.conllu
+	$(BIN)/arcwise parse "$(TEST)" -m $(DEMO)/mst.model -o $(DEMO)/mst.conllu
+	$(BIN)/arcwise evaluate "$(TEST)" $(DEMO)/malt.conllu $(DEMO)/mst.conllu
+
+test:
+	$(BIN)/python -m pytest $(ARGS)
+
+lint:
+	.ci/lint $(VENV)
+
+benchmark:
+	$(BIN)/python -m benchmarks $(ARGS)
+
+clean:
+	rm -rf .venv build dist *.egg-info csrc/arcwise/_core/*.so
+
+ifneq ($(origin VENV),command line)
+# The install is editable, so only the kernels and the build's own files make it stale.
+BUILT = $(VENV)/built-$(if $(filter 1,$(ARCWISE_CHECKED)),checked,fast)
+KERNELS = $(wildcard $(addprefix csrc/arcwise/_core/*.,pyx pxd h))
+LIST_EXTRA = import sys, tomllib; \
+	print(*tomllib.load(sys.stdin.buffer)["project"]["optional-dependencies"][sys.argv[1]], sep="\n")
+
+demo: $(BUILT)
+test lint benchmark: %: $(BUILT) $(VENV)/extra-%.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arcwise needs Python 3.11: set PYTHON=")'
+	$(PYTHON) -m venv $(VENV)
+
+$(BUILT): pyproject.toml setup.py $(KERNELS) | $(BIN)/pip
+	@echo "Installing arcwise in $(VENV); compiling its kernels takes a few minutes."
+	@rm -f $(VENV)/built-*
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+# `pip install .[test]` would compile the kernels again, so an extra's packages are installed by name.
+$(VENV)/extra-%.txt: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -c '$(LIST_EXTRA)' $* < pyproject.toml > $@.new
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $@.new
+	@mv $@.new $@
+endif
