@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Literal
 
+from xopen import xopen
+
 from arcwise.errors import ArcwiseError, UsageError
 
 COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
@@ -115,8 +117,6 @@ def open_output(target: str | os.PathLike[str] | None, encoding: str = "utf-8") 
                 # Appending spares what `>>` has kept in the file behind /dev/stdout.
                 stream: BinaryIO = streams.enter_context(io.BufferedWriter(io.FileIO(path, "ab")))
                 if compression:
-                    from xopen import xopen
-
                     stream = streams.enter_context(xopen(stream, "wb", threads=0, format=compression))
             yield Output(stream, os.fspath(target), encoding, is_live=not compression)
         except BaseException:

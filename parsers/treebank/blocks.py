@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple, TypeAlias, cast
 
+from xopen import xopen
+
 from arcwise._core.scanner import MAX_SENTENCE_BYTES, count_lines, last_boundary
 from arcwise.errors import DataError
 from arcwise.threads import Pause
@@ -44,7 +46,9 @@ def read_blocks(source: Source, encoding: str) -> Iterator[Block | Pause]:
     with ExitStack() as streams:
         with _reading(source_name(source)):
             raw = _standard_input(streams) if os.fspath(source) == "-" else streams.enter_context(open(source, "rb"))
-            stream = raw if _starts_as_text(raw) else streams.enter_context(_decompressed(raw))
+            stream = cast(io.BufferedIOBase, xopen(raw, "rb", threads=0))
+            if stream is not raw:
+                streams.enter_context(stream)
         yield from cut_blocks(stream, source_name(source), encoding, _pipe_of(raw))
 
 
@@ -97,17 +101,6 @@ def _standard_input(streams: ExitStack) -> io.BufferedReader:
     reader = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))  # a program has put its own stream there
     streams.callback(reader.detach)
     return reader
-
-
-def _starts_as_text(stream: io.BufferedReader) -> bool:
-    """Spares most runs the import of xopen and its compressors."""
-    return stream.peek(1)[:1] in (b"#", b"1")
-
-
-def _decompressed(stream: io.BufferedReader) -> io.BufferedIOBase:
-    from xopen import xopen
-
-    return cast(io.BufferedIOBase, xopen(stream, "rb", threads=0))
 
 
 @contextmanager

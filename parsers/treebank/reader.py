@@ -10,7 +10,7 @@ from arcwise._core.batch import Batch
 from arcwise._core.scanner import scan
 from arcwise.files import codec_name
 from arcwise.threads import Pause, ordered_map
-from arcwise.treebank.blocks import Block, Source, cut_blocks, read_blocks
+from arcwise.treebank.blocks import BLOCK_BYTES, Block, Source, cut_blocks, read_blocks
 
 Result = TypeVar("Result")
 Sources: TypeAlias = Source | Iterable[Source]
@@ -43,6 +43,9 @@ def map_batches(
 
     A batch may have no sentences, only comments or skipped ones.
     """
+    # Freeing one large, untouched allocation raises glibc's trim threshold (see M_MMAP_THRESHOLD in mallopt(3)).
+    # Otherwise each block's memory goes back to the system and is faulted in again, at a third of the reader's time.
+    bytes(16 * BLOCK_BYTES)
     blocks = (block for source in listed(sources) for block in read_blocks(source, options.encoding))
 
     def process(block: Block) -> Result:

@@ -130,6 +130,13 @@ inline size_t count_byte(const uint8_t* text, size_t size, uint8_t byte) {
     return total;
 }
 
+// Whether `first` may stand right before `second` in a padded text; exact for up to 64 bytes.
+inline bool may_hold_pair(const uint8_t* text, size_t size, char first, char second) {
+    if (size - 1 >= 64) return size;
+    Chunk chunk(text);
+    return (chunk.either(first, first) << 1 & chunk.either(second, second)) << (64 - size);
+}
+
 // A short copy that may read and write up to 32 bytes too many. Returns the end of the copy.
 inline uint8_t* copy_loosely(uint8_t* to, const uint8_t* from, size_t size) {
     size_t at = 0;

@@ -10,7 +10,7 @@ from libcpp.vector cimport vector
 from arcwise._core.batch cimport (
     DEPREL, DEPS, HEAD, MISC, N_OFFSETS, PADDING, Batch, Sentence, Span, field_of
 )
-from arcwise._core.bytescan cimport copy_loosely
+from arcwise._core.bytescan cimport copy_loosely, may_hold_pair
 
 from collections import namedtuple
 
@@ -81,7 +81,7 @@ cdef inline const uint8_t* find(const uint8_t* at, const uint8_t* end, uint8_t b
 
 cdef inline bint is_number(Span text) noexcept nogil:
     cdef int32_t i
-    for i in range(text.size):
+    for i in reversed(range(text.size)):  # DEPS starts with digits too
         if not c'0' <= text.data[i] <= c'9':
             return False
     return True
@@ -99,7 +99,7 @@ cdef class Writer:
     cdef vector[string] dropped  # "Name=" of the attributes to remove, starting with those to add
     cdef vector[const float*] attributes
     cdef size_t growth  # the most that a line can grow
-    cdef uint8_t scratch[NUMBER_BYTES + PADDING]
+    cdef uint8_t scratch[NUMBER_BYTES + PADDING]  # for a MISC that stands in no padded text
     cdef list borrowed  # owners of the arrays and names pointed to
 
     def __cinit__(self, Batch batch):
@@ -213,6 +213,8 @@ cdef class Writer:
         cdef const uint8_t* end = at + misc.size
         cdef const uint8_t* stop
         cdef size_t i
+        if self.attributes.empty() and not may_hold_pair(at, misc.size, c'b', c'='):  # no HeadProb= or LabelProb=
+            return put(copy_loosely(out, at, misc.size), c'\n')
         if misc.size > 1 or at[0] != c'_':
             while at <= end:
                 stop = find(at, end, c'|')
@@ -250,7 +252,7 @@ cdef class Writer:
             out = copy_loosely(out, data + offsets[field], offsets[<int>MISC] - offsets[field])
         if self.new_misc.values == NULL:
             if self.blanks_deps and is_number(field_of(self.batch, word, DEPS)):
-                misc = Span(<const uint8_t*>b"_", 1)  # PDEPREL
+                misc = Span(&self.scratch[0], put(self.scratch, c'_') - self.scratch)  # it was PDEPREL
         elif self.new_misc.names == NULL or self.new_misc.values[row] < 0:
             misc = Span(&self.scratch[0], put_value(self.scratch, &self.new_misc, row) - self.scratch)
         else:
