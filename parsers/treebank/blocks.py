@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple, TypeAlias, cast
+from typing import BinaryIO, NamedTuple, TypeAlias, cast
 
 from xopen import xopen
 
@@ -46,7 +46,7 @@ def read_blocks(source: Source, encoding: str) -> Iterator[Block | Pause]:
     with ExitStack() as streams:
         with _reading(source_name(source)):
             raw = _standard_input(streams) if os.fspath(source) == "-" else streams.enter_context(open(source, "rb"))
-            stream = cast(io.BufferedIOBase, xopen(raw, "rb", threads=0))
+            stream = cast(io.BufferedIOBase, xopen(cast(BinaryIO, raw), "rb", threads=0))
             if stream is not raw:
                 streams.enter_context(stream)
         yield from cut_blocks(stream, source_name(source), encoding, _pipe_of(raw))
@@ -93,7 +93,7 @@ def _pipe_of(stream: io.BufferedIOBase) -> int | None:
         return None
 
 
-def _standard_input(streams: ExitStack) -> io.BufferedReader:
+def _standard_input(streams: ExitStack) -> io.BufferedIOBase:
     if sys.stdin is None:
         raise OSError(errno.EBADF, "it is closed")
     if isinstance(sys.stdin.buffer, io.BufferedReader):
