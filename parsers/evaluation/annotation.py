@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from arcwise._core.vocabulary import Vocabulary, line_numbers
 from arcwise.errors import DataError
 from arcwise.treebank import NO_HEAD, Batch, Field, ReadOptions, Source, read_batches, source_name
-from arcwise.treebank.trees import _faults, _is_on_cycle
+from arcwise.treebank.trees import find_faults, is_on_cycle
 
 Indices: TypeAlias = NDArray[np.int32]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -104,7 +104,7 @@ class AnnotationReader:
         forms, n_words = self._vocabularies[Field.FORM], 0
         for batch in read_batches(source, self._options):
             starts, heads = batch.starts, batch.heads(strict=False)
-            is_well_attached = (heads >= 0) & ~_is_on_cycle(heads, starts)
+            is_well_attached = (heads >= 0) & ~is_on_cycle(heads, starts)
             if is_gold and not is_well_attached.all():
                 raise _gold_fault(batch, int(is_well_attached.argmin()))
             first_words = starts[:-1] + n_words
@@ -144,7 +144,7 @@ class AnnotationReader:
 
 def _gold_fault(batch: Batch, first_faulty: int) -> DataError:
     if batch.heads(strict=False)[first_faulty] != NO_HEAD:
-        return next(_faults(batch, partial=True))[1]
+        return next(find_faults(batch, partial=True))[1]
     starts = batch.starts
     sentence = int(starts.searchsorted(first_faulty, "right")) - 1
     word = first_faulty - int(starts[sentence])

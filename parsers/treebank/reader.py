@@ -4,12 +4,13 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeAlias, TypeVar
 
 from arcwise._core.batch import Batch
 from arcwise._core.scanner import scan
 from arcwise.files import codec_name
-from arcwise.threads import Pause, ordered_map
+from arcwise.threads import Pause, ordered_map, usable_cpus
 from arcwise.treebank.blocks import BLOCK_BYTES, Block, Source, cut_blocks, read_blocks
 
 Result = TypeVar("Result")
@@ -32,8 +33,24 @@ def listed(sources: Sources) -> list[Source]:
     return [sources] if isinstance(sources, str | os.PathLike) else list(sources)
 
 
-def _scan(block: Block, options: ReadOptions) -> Batch:
-    return scan(*block, skip_invalid=options.skip_invalid, encoding=options.encoding)
+def _map_blocks(
+    blocks: Iterable[Block | Pause], function: Callable[[Batch], Result], options: ReadOptions, threads: int
+) -> Iterator[Result]:
+    _keep_freed_memory()
+
+    def process(block: Block) -> Result:
+        return function(scan(*block, skip_invalid=options.skip_invalid, encoding=options.encoding))
+
+    return ordered_map(process, blocks, threads=threads)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Freeing one large, untouched allocation raises glibc's trim threshold (see M_MMAP_THRESHOLD in mallopt(3)).
+
+    Otherwise each block's memory goes back to the system and is faulted in again, at a third of the reader's time.
+    """
+    bytes(32 * BLOCK_BYTES)
 
 
 def map_batches(
@@ -43,15 +60,8 @@ def map_batches(
 
     A batch may have no sentences, only comments or skipped ones.
     """
-    # Freeing one large, untouched allocation raises glibc's trim threshold (see M_MMAP_THRESHOLD in mallopt(3)).
-    # Otherwise each block's memory goes back to the system and is faulted in again, at a third of the reader's time.
-    bytes(16 * BLOCK_BYTES)
     blocks = (block for source in listed(sources) for block in read_blocks(source, options.encoding))
-
-    def process(block: Block) -> Result:
-        return function(_scan(block, options))
-
-    return ordered_map(process, blocks, threads=threads)
+    return _map_blocks(blocks, function, options, threads)
 
 
 def read_batches(sources: Sources, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Batch]:
@@ -62,9 +72,20 @@ def read_treebank(sources: Sources, options: ReadOptions = DEFAULT_OPTIONS) -> B
     return Batch.concatenate(read_batches(sources, options))
 
 
-def read_text(text: str | bytes, name: str = "text", options: ReadOptions = DEFAULT_OPTIONS) -> Batch:
-    """Reads a treebank held in memory. `name` stands for the file in messages; the encoding applies to bytes."""
+def map_text(
+    text: str | bytes,
+    function: Callable[[Batch], Result],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    name: str = "text",
+    threads: int | None = None,
+) -> Iterator[Result]:
+    """`map_batches` for a treebank in memory. `name` stands for the file in messages; the encoding applies to bytes."""
     if isinstance(text, str):
         text, options = text.encode(errors="surrogatepass"), ReadOptions(skip_invalid=options.skip_invalid)
-    blocks = cut_blocks(io.BytesIO(text), name, options.encoding)
-    return Batch.concatenate(_scan(block, options) for block in blocks if not isinstance(block, Pause))
+    threads = (threads or usable_cpus()) if len(text) > BLOCK_BYTES else 1
+    return _map_blocks(cut_blocks(io.BytesIO(text), name, options.encoding), function, options, threads)
+
+
+def read_text(text: str | bytes, name: str = "text", options: ReadOptions = DEFAULT_OPTIONS) -> Batch:
+    return Batch.concatenate(map_text(text, lambda batch: batch, options, name=name, threads=1))

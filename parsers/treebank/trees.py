@@ -58,7 +58,7 @@ def _labels(batch: Batch) -> tuple[NDArray[np.int32], list[str]]:
 
 def _sound_trees(batch: Batch, options: ReadOptions, progress: Progress, partial: bool) -> Batch:
     faults = {}
-    for sentence, error in _faults(batch, partial):
+    for sentence, error in find_faults(batch, partial):
         if not options.skip_invalid:
             raise error
         faults[sentence] = error
@@ -69,10 +69,10 @@ def _sound_trees(batch: Batch, options: ReadOptions, progress: Progress, partial
     return batch.select([sentence for sentence in range(batch.n_sentences) if sentence not in faults])
 
 
-def _faults(batch: Batch, partial: bool) -> Iterator[tuple[int, DataError]]:
+def find_faults(batch: Batch, partial: bool) -> Iterator[tuple[int, DataError]]:
     """The first fault of each sentence that has one."""
     starts, heads, (labels, _) = batch.starts, batch.heads(strict=False), _labels(batch)
-    is_faulty = (heads == BAD_HEAD) | _is_on_cycle(heads, starts)
+    is_faulty = (heads == BAD_HEAD) | is_on_cycle(heads, starts)
     if not partial:
         is_faulty |= (heads == NO_HEAD) | (labels == NO_LABEL)
     words = np.flatnonzero(is_faulty)
@@ -90,7 +90,7 @@ def _faults(batch: Batch, partial: bool) -> Iterator[tuple[int, DataError]]:
             yield sentence, batch.error(_describe_cycle(heads[starts[sentence] :], word + 1), sentence, word)
 
 
-def _is_on_cycle(heads: NDArray[np.int32], starts: NDArray[np.int32]) -> NDArray[np.bool_]:
+def is_on_cycle(heads: NDArray[np.int32], starts: NDArray[np.int32]) -> NDArray[np.bool_]:
     """Pointer doubling: after as many steps as a sentence has words, only the root and cycles are reached."""
     root, lengths = len(heads), np.diff(starts)
     ancestors = np.append(np.where(heads > 0, np.repeat(starts[:-1], lengths) + heads - 1, root), root)

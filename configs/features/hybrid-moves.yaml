@@ -1,0 +1,65 @@
+# Moves of the arc-hybrid systems, where s0 may hang from s1 or from b0.
+# Single words
+- s0.form|s0.lemma|s0.xpos|s0.suffix3|s1.form|s1.lemma|s1.xpos|b0.form|b0.lemma|b0.xpos|b0.suffix3|b1.form|b1.xpos
+- s0.upos s0.form|s0.feats
+- s1.upos s1.form|s1.feats
+- b0.upos b0.form|b0.feats
+- b1.upos b1.feats
+- b2.form
+# Pairs
+- s0.lemma s1.lemma|b0.lemma
+- s0.form s1.xpos|b0.xpos
+- s0.xpos s1.form|b0.form|b1.form
+- s0.upos s1.lemma|b0.lemma
+- s0.xpos s1.xpos|b0.xpos
+- s1.upos b0.form
+- b0.form b1.upos
+- b0.upos b1.form
+- s0.feats s1.upos|b0.upos
+- s0.upos s1.feats|b0.feats
+- s0.feats s1.feats|b0.feats
+- s0.upos s1.upos agreement(s0,s1)
+- s0.upos b0.upos agreement(s0,b0)
+- s0.suffix2 s1.upos|b0.upos|b0.suffix2
+- s0.shape b0.shape|s1.shape s0.upos
+# Tag sequences
+- s1.xpos s0.xpos b0.xpos
+- s1.upos s0.upos b0.upos
+- s1.upos s0.upos b0.upos b1.upos
+- s2.upos s1.upos s0.upos
+- s2.upos s1.upos s0.upos b0.upos
+- s0.xpos b0.xpos b1.xpos
+- s0.upos b0.upos b1.upos b2.upos
+- b0.xpos b1.xpos b2.xpos
+- b0.upos b1.upos b2.upos b3.upos
+- s0.upos s0-1.upos s0+1.upos
+- s0.upos b0-1.upos b0.upos
+# Distance
+- s0.upos b0.upos distance(s0,b0)
+- s1.upos s0.upos distance(s1,s0)
+- s0.form|b0.form distance(s0,b0)
+- s0.lemma|s1.lemma distance(s1,s0)
+# The tree so far
+- s0.xpos s0.llabels|s0.rlabels
+- s1.xpos s1.llabels|s1.rlabels
+- b0.xpos b0.llabels
+- s0.lemma s0.llabels|s0.rlabels
+- s1.lemma s1.rlabels
+- s0.upos s0.llabels b0.upos b0.llabels
+- s0.upos s0.llabels s1.upos s1.llabels|s1.rlabels
+- s1.upos s0.upos b0.upos s0.ldep.label|s0.rdep.label|s1.rdep.label|b0.ldep.label|s1.ldep.label
+- s0.upos s0.ldep.lemma s1.lemma|s1.xpos|b0.upos|b0.lemma
+- s0.upos s0.rdep.lemma b0.upos
+- s0.upos b0.upos b0.ldep.lemma
+- s0.lemma s0.ldep.lemma
+- s0.ldep.lemma b0.ldep.lemma
+- s0.ldep.lemma s1.ldep.lemma|s1.rdep.lemma
+- s0.xpos s0.ldep.xpos s0.ldep2.xpos
+- s0.xpos s0.rdep.xpos s0.rdep2.xpos
+- b0.xpos b0.ldep.xpos b0.ldep2.xpos
+- s0.upos s0.ldep2.lemma s1.upos
+- s1.upos s1.rdep.xpos s0.upos
+- s0.upos s0.redge.form b0.upos
+- s0.upos s0.ledge.form s1.upos
+- s0.upos s0.lvalency|s0.rvalency
+- s1.upos s1.rvalency

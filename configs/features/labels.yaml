@@ -1,0 +1,23 @@
+# The label of the arc from h to d, given d's subtree.
+- d.form|d.lemma|d.xpos|d.suffix3|d.feats|h.lemma|h.xpos|h.feats direction(h,d)
+- d.upos d.suffix2|d.feats[*]
+- h.upos d.upos direction(h,d)|distance(h,d)|agreement(h,d)
+- h.xpos d.xpos direction(h,d)
+- h.lemma d.lemma
+- h.lemma d.upos direction(h,d)
+- h.upos d.lemma direction(h,d)
+- h.upos d.feats direction(h,d)
+- h.feats d.upos direction(h,d)
+- h.suffix2 d.upos direction(h,d)
+- h.shape d.shape
+- d.upos d.llabels|d.rlabels h.upos
+- d.upos h.llabels|h.rlabels direction(h,d)
+- d.upos d.ldep.lemma h.upos|h.lemma
+- d.upos d.rdep.lemma|d.ldep2.lemma
+- d.upos d.ldep.xpos d.rdep.xpos
+- d.upos d.inner.label h.upos direction(h,d)
+- d.upos d.inner.lemma
+- d.upos d-1.form|d+1.form
+- d.upos d-1.xpos d+1.xpos
+- d.upos h.upos h-1.upos|h+1.upos
+- d.upos h.ldep.lemma

@@ -1,0 +1,12 @@
+# A few cheap features, which every pair of words is scored with.
+- h.xpos d.xpos distance(h,d)
+- h.upos d.upos distance(h,d)
+- h.lemma d.upos direction(h,d)
+- h.upos d.form direction(h,d)
+- d.form distance(h,d)
+- h.feats d.upos direction(h,d)
+- h.upos d.feats direction(h,d)
+- h.upos h-1.upos|h+1.upos d-1.upos|d+1.upos d.upos direction(h,d)
+- h.xpos h-1.xpos d.upos direction(h,d)
+- h.upos d.upos direction(h,d) between(h,d,h.upos)|between(h,d,d.upos)
+- h.upos d.upos direction(h,d) between(h,d,#0) between(h,d,#1) between(h,d,#2)

@@ -1,0 +1,29 @@
+description: First order, Chu-Liu-Edmonds
+decoder: chu-liu-edmonds
+epochs: 12
+single_root: auto
+column_dropout: 0.1
+word_dropout: 0.25
+largest_step: 0.01
+minibatch: 16
+pruner:
+  features: [pruner]
+  epochs: 3
+  rate: 0.05
+  most_heads: 10
+  threshold: 5
+  training_threshold: 6
+  dropout: 0
+  weights_per_word: 4
+  max_bits: 22
+arcs:
+  features: [arcs]
+  dropout: 0.2
+  weights_per_word: 32
+  max_bits: 24
+labels:
+  features: [labels, tree-labels]
+  margin: 30
+  dropout: 0.2
+  weights_per_word: 32
+  max_bits: 24

@@ -1,0 +1,182 @@
+"""Greedy transition parsing and its training. Up to 32 sentences step in turn, which hides the weights' latency."""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport INT32_MAX, int32_t, uint64_t
+from libcpp.vector cimport vector
+
+from arcwise._core.labeller cimport DEP_INPUT, HEAD_INPUT, Labeller
+from arcwise._core.oracles cimport GoldWord, Oracle
+from arcwise._core.program cimport LANES, Lanes, place, set_input
+from arcwise._core.random cimport happens, next_random
+from arcwise._core.transitions cimport SHIFT, State, System
+from arcwise._core.tree cimport Node
+from arcwise._core.weights cimport Learner, Scorer
+from arcwise._core.words cimport NONE, ROOT, Words, length_of
+
+import numpy as np
+
+cdef enum:  # input registers, as in arcwise.features.scopes
+    STACK_INPUT = 2
+    BUFFER_INPUT = 3
+
+cdef struct Job:
+    State state
+    int32_t sentence, legal
+    int32_t tree  # where its root is in the memory for nodes, and in that for gold words
+
+
+cdef inline int32_t best_move(const float* scores, int32_t moves, int32_t n_moves) noexcept nogil:
+    cdef int32_t move, best = 0
+    cdef float score, highest = -INFINITY
+    for move in range(n_moves):
+        score = scores[move] if moves >> move & 1 else -INFINITY
+        best = move if score > highest else best
+        highest = max(score, highest)
+    return best
+
+
+@cython.final
+cdef class GreedyRun:
+    """One pass over some sentences, which either parses them or learns from them."""
+
+    cdef System system
+    cdef Scorer scorer
+    cdef Labeller labeller
+    cdef Words words
+    cdef bint single_root
+    cdef Lanes move_lanes, label_lanes
+    cdef Job jobs[LANES]
+    cdef vector[Node] nodes
+    cdef int32_t[::1] heads, labels  # the result
+    # While learning:
+    cdef Oracle oracle
+    cdef Learner learner
+    cdef const int32_t[::1] gold_heads, gold_labels
+    cdef vector[GoldWord] gold
+    cdef float margin, exploration
+    cdef uint64_t random
+
+    def __init__(self, System system not None, Scorer scorer not None, Labeller labeller not None,
+                 Words words not None, *, bint single_root):
+        if scorer.n_outputs != system.n_moves:
+            raise ValueError("the weights are for another transition system")
+        self.system, self.scorer, self.labeller, self.words = system, scorer, labeller, words
+        self.single_root = single_root
+        self.move_lanes, self.label_lanes = Lanes(words, [scorer]), Lanes(words, [labeller.scorer])
+        self.nodes.resize(min(<int32_t>LANES, words.n_sentences) * (words.longest + 2))
+        self.move_lanes.nodes = self.label_lanes.nodes = self.nodes.data()
+        self.heads, self.labels = np.zeros((2, words.n_words), np.int32)
+
+    def parse(self):
+        """Each word's head and label."""
+        cdef const int32_t[::1] sentences = np.arange(self.words.n_sentences, dtype=np.int32)
+        with nogil:
+            self.run(sentences)
+        return np.asarray(self.heads), np.asarray(self.labels)
+
+    def learn(self, Oracle oracle not None, const int32_t[::1] heads, const int32_t[::1] labels,
+              const int32_t[::1] sentences, *, float margin, float exploration, uint64_t seed):
+        """Updates the weights on distinct `sentences`, following a wrong move with probability `exploration`."""
+        if not len(heads) == len(labels) == self.words.n_words or self.labeller.learner is None:
+            raise ValueError("expected one head and label for each word, and weights that can learn")
+        self.oracle, self.learner, self.gold_heads, self.gold_labels = oracle, <Learner?>self.scorer, heads, labels
+        self.margin, self.exploration, self.random = margin, exploration, seed
+        self.gold.resize(self.nodes.size())
+        with nogil:
+            self.run(sentences)
+
+    cdef void run(self, const int32_t[::1] sentences) noexcept nogil:
+        cdef int32_t n_jobs = 0, n_started = 0, lane
+        for lane in range(LANES):
+            self.jobs[lane].tree = lane * (self.words.longest + 2) + 1
+        while n_jobs or n_started < sentences.shape[0]:
+            while n_jobs < LANES and n_started < sentences.shape[0]:
+                self.start(&self.jobs[n_jobs], sentences[n_started])
+                n_jobs += 1
+                n_started += 1
+            self.step(n_jobs)
+            for lane in range(n_jobs - 1, -1, -1):
+                if not self.jobs[lane].legal:
+                    self.finish(&self.jobs[lane])
+                    n_jobs -= 1
+                    self.jobs[lane], self.jobs[n_jobs] = self.jobs[n_jobs], self.jobs[lane]
+
+    cdef void start(self, Job* job, int32_t sentence) noexcept nogil:
+        cdef int32_t n_words = length_of(self.words, sentence)
+        job.sentence = sentence
+        self.system.start(&job.state, &self.nodes[job.tree], n_words, self.single_root)
+        if self.oracle is not None:
+            self.oracle.start(&self.gold[job.tree], &self.gold_heads[self.words.first_word[sentence]], n_words)
+            job.state.single_root &= self.gold[job.tree].n_pending == 1
+            job.state.budget = INT32_MAX
+        self.skip_forced_shifts(job)
+
+    cdef inline void apply(self, Job* job, int32_t move) noexcept nogil:
+        if self.oracle is not None:
+            self.oracle.follow(&self.gold[job.tree], &job.state, move)
+        self.system.apply(&job.state, move)
+
+    cdef inline void skip_forced_shifts(self, Job* job) noexcept nogil:
+        job.legal = self.system.legal(&job.state)
+        while job.legal == 1 << SHIFT:
+            self.apply(job, SHIFT)
+            job.legal = self.system.legal(&job.state)
+
+    cdef void step(self, int32_t n_jobs) noexcept nogil:
+        cdef int32_t lane, move, dep, head, word, n_arcs = 0
+        cdef int32_t gold_labels[LANES]
+        cdef Job* job
+        cdef bint is_learning = self.oracle is not None
+        for lane in range(n_jobs):
+            show(self.move_lanes, lane, &self.jobs[lane])
+        if is_learning:
+            self.move_lanes.salt, self.label_lanes.salt = next_random(&self.random), next_random(&self.random)
+        cdef const float* scores = self.scorer.score(self.move_lanes, n_jobs)
+        for lane in range(n_jobs):
+            job = &self.jobs[lane]
+            move = best_move(scores, job.legal, self.system.n_moves)
+            self.apply(job, self.correct(job, lane, scores, move) if is_learning else move)
+            scores += self.scorer.stride
+            dep = job.state.dep
+            if dep != NONE:
+                head = job.state.nodes[dep].head
+                show(self.label_lanes, n_arcs, job)
+                set_input(self.label_lanes, n_arcs, HEAD_INPUT, head)
+                set_input(self.label_lanes, n_arcs, DEP_INPUT, dep)
+                if is_learning:
+                    word = self.words.first_word[job.sentence] + dep - 1
+                    gold_labels[n_arcs] = self.gold_labels[word] if self.gold_heads[word] == head else NONE
+                n_arcs += 1
+            self.skip_forced_shifts(job)
+        if n_arcs:
+            self.labeller.label(
+                self.label_lanes, n_arcs, self.nodes.data(), &gold_labels[0] if is_learning else <int32_t*>NULL
+            )
+
+    cdef int32_t correct(self, Job* job, int32_t lane, const float* scores, int32_t predicted) noexcept nogil:
+        """Updates the weights unless a best move leads by the margin, and returns the move to make."""
+        cdef int32_t best_moves = self.oracle.best_moves(&self.gold[job.tree], &job.state, job.legal)
+        cdef int32_t good = best_move(scores, best_moves, self.system.n_moves), bad
+        self.learner.clock += 1
+        if job.legal & ~best_moves:
+            bad = best_move(scores, job.legal & ~best_moves, self.system.n_moves)
+            if scores[good] - scores[bad] <= self.margin:
+                self.learner.add(self.move_lanes, lane, good, 1)
+                self.learner.add(self.move_lanes, lane, bad, -1)
+        if predicted != good and self.oracle.may_explore(best_moves, predicted):
+            return predicted if happens(&self.random, self.exploration) else good
+        return good
+
+    cdef void finish(self, const Job* job) noexcept nogil:
+        cdef int32_t word, first = self.words.first_word[job.sentence] - 1
+        for word in range(1, job.state.n_words + 1):
+            self.heads[first + word] = job.state.nodes[word].head
+            self.labels[first + word] = job.state.nodes[word].label_index
+
+
+cdef inline void show(Lanes lanes, int32_t lane, const Job* job) noexcept nogil:
+    place(lanes, lane, job.sentence)
+    lanes.tree[lane] = job.tree
+    set_input(lanes, lane, STACK_INPUT, job.state.s0)
+    set_input(lanes, lane, BUFFER_INPUT, job.state.b0)

@@ -1,0 +1,21 @@
+from libc.stdint cimport int32_t, uint32_t
+from libcpp.vector cimport vector
+
+from arcwise._core.program cimport Lanes
+from arcwise._core.tree cimport Node
+from arcwise._core.weights cimport Learner, Scorer
+
+cdef enum:  # input registers, as in arcwise.features.scopes
+    HEAD_INPUT = 0
+    DEP_INPUT = 1
+
+
+cdef class Labeller:
+    cdef readonly Scorer scorer
+    cdef Learner learner  # the scorer again, while it learns
+    cdef float margin
+    cdef vector[uint32_t] hashes
+    cdef vector[float] penalties  # [is the head the root?, label]: minus infinity where the label is not allowed
+
+    cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold) noexcept nogil
+    cdef void learn(self, Lanes lanes, int32_t lane, const float* penalties, int32_t gold) noexcept nogil

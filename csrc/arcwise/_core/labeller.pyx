@@ -1,0 +1,140 @@
+"""Chooses the labels of arcs: one at a time for a transition parser, or all those of finished trees."""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, uint32_t
+from libcpp.vector cimport vector
+
+from arcwise._core.program cimport LANES, place, set_input
+from arcwise._core.tree cimport attach, clear_tree, set_label
+from arcwise._core.weights cimport WIDE, best_output
+from arcwise._core.words cimport NONE, ROOT, Words, length_of
+
+import numpy as np
+
+from arcwise._core.words import hash_text
+
+# Label rows are always wide, which keeps `label` to one case.
+FEWEST_OUTPUTS = WIDE
+
+
+cdef class Labeller:
+    """`on_root` and `on_word` tell for each label whether it may hang from the root, and from a word."""
+
+    def __init__(self, Scorer scorer not None, names, on_root, on_word, float margin=0):
+        if not (len(names) == len(on_root) == len(on_word) <= scorer.stride >= WIDE and any(on_root) and any(on_word)):
+            raise ValueError("the labels do not fit their weights")
+        self.scorer, self.margin = scorer, margin
+        self.learner = scorer if isinstance(scorer, Learner) else None
+        self.hashes = [hash_text(name) for name in names]
+        allowed = np.zeros((2, scorer.stride), bool)
+        allowed[:, :len(names)] = on_word, on_root
+        self.penalties = np.where(allowed, 0, -INFINITY).ravel().tolist()
+
+    cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold) noexcept nogil:
+        """Labels each lane's attached word. With `gold` (a label or NONE for each lane), also learns."""
+        cdef int32_t stride = self.scorer.stride, lane, dep, best
+        cdef const float* scores = self.scorer.score(lanes, n_lanes)
+        cdef const float* penalties
+        for lane in range(n_lanes):
+            dep = lanes.registers[DEP_INPUT * LANES + lane]
+            penalties = &self.penalties[stride * (lanes.registers[HEAD_INPUT * LANES + lane] == ROOT)]
+            best = min(best_output(scores + lane * stride, penalties, stride), <int32_t>self.hashes.size() - 1)
+            set_label(nodes + lanes.tree[lane], dep, best, self.hashes[best])
+            if gold and gold[lane] != NONE:
+                self.learn(lanes, lane, penalties, gold[lane])
+
+    cdef void learn(self, Lanes lanes, int32_t lane, const float* penalties, int32_t gold) noexcept nogil:
+        cdef float* scores = lanes.scores + lane * self.scorer.stride
+        scores[gold] -= self.margin
+        cdef int32_t rival = best_output(scores, penalties, self.scorer.stride)
+        self.learner.clock += 1
+        if rival != gold and penalties[gold] == 0:
+            self.learner.add(lanes, lane, gold, 1)
+            self.learner.add(lanes, lane, rival, -1)
+
+    def label_trees(self, Words words not None, const int32_t[::1] heads, const int32_t[::1] sentences,
+                    const int32_t[::1] gold=None, uint32_t seed=0):
+        """The label of each word of `sentences`, whose heads must form trees. With `gold` labels, also learns.
+
+        Deeper words go first, and siblings from left to right, so features see the labels of both.
+        """
+        if heads.shape[0] != words.n_words or gold is not None and (self.learner is None or len(gold) != len(heads)):
+            raise ValueError("expected one head and label for each word")
+        cdef Lanes lanes = Lanes(words, [self.scorer])
+        cdef int32_t room = words.longest + 2, n_lanes = 0, n_started = 0, lane, word, sentence
+        cdef vector[Node] nodes = vector[Node](min(<Py_ssize_t>LANES, sentences.shape[0]) * room)
+        cdef int32_t first[LANES]
+        cdef int32_t todo[LANES]
+        cdef int32_t gold_labels[LANES]
+        cdef bint is_learning = gold is not None
+        cdef Node* tree
+        result = np.zeros(words.n_words, np.int32)
+        cdef int32_t[::1] labels = result
+        lanes.nodes, lanes.salt = nodes.data(), seed
+        for lane in range(LANES):
+            lanes.tree[lane], todo[lane] = lane * room + 1, NONE
+        with nogil:
+            while True:
+                while n_lanes < LANES and n_started < sentences.shape[0]:
+                    sentence = sentences[n_started]
+                    place(lanes, n_lanes, sentence)
+                    first[n_lanes] = words.first_word[sentence] - 1
+                    todo[n_lanes] = build_tree(
+                        &nodes[lanes.tree[n_lanes]], &heads[first[n_lanes] + 1], lanes.length[n_lanes]
+                    )
+                    n_started += 1
+                    n_lanes += 1
+                if not n_lanes:
+                    break
+                for lane in range(n_lanes):
+                    set_input(lanes, lane, HEAD_INPUT, heads[first[lane] + todo[lane]])
+                    set_input(lanes, lane, DEP_INPUT, todo[lane])
+                    if is_learning:
+                        gold_labels[lane] = gold[first[lane] + todo[lane]]
+                lanes.salt += 0x9E3779B9u
+                self.label(lanes, n_lanes, nodes.data(), &gold_labels[0] if is_learning else <int32_t*>NULL)
+                for lane in range(n_lanes - 1, -1, -1):
+                    tree, word = &nodes[lanes.tree[lane]], todo[lane]
+                    labels[first[lane] + word] = tree[word].label_index
+                    todo[lane] = tree[word].after
+                    if todo[lane] == NONE:
+                        n_lanes -= 1
+                        lanes.tree[lane], lanes.tree[n_lanes] = lanes.tree[n_lanes], lanes.tree[lane]
+                        lanes.origin[lane], lanes.length[lane] = lanes.origin[n_lanes], lanes.length[n_lanes]
+                        first[lane], todo[lane] = first[n_lanes], todo[n_lanes]
+        return result
+
+
+cdef int32_t build_tree(Node* tree, const int32_t* heads, int32_t n_words) noexcept nogil:
+    """Builds the tree, chains its words through `after` in the order to label them, and returns the first."""
+    cdef int32_t word, dep, last = ROOT, first = NONE
+    cdef Node* parent
+    clear_tree(tree, n_words)
+    for word in range(n_words, 0, -1):
+        if word < heads[word - 1]:
+            attach(tree, heads[word - 1], word, NULL)
+    for word in range(1, n_words + 1):
+        if word > heads[word - 1]:
+            attach(tree, heads[word - 1], word, NULL)
+    # Breadth first and right to left, queued through `below`; the reverse is the order wanted.
+    word = ROOT
+    while word != NONE:
+        dep = tree[word].rdep
+        while dep != NONE:
+            tree[last].below = dep
+            last, dep = dep, tree[dep].inner
+        dep = tree[word].ldep
+        while dep != NONE and tree[dep].inner != NONE:
+            dep = tree[dep].inner
+        while dep != NONE:
+            tree[last].below = dep
+            last, dep = dep, tree[dep].outer
+        if word != ROOT:
+            tree[word].after, first = first, word
+        word = tree[word].below
+    word = first
+    while word != NONE:
+        parent = &tree[tree[word].head]
+        parent.ledge, parent.redge = min(parent.ledge, tree[word].ledge), max(parent.redge, tree[word].redge)
+        word = tree[word].after
+    return first

@@ -1,0 +1,22 @@
+from libc.stdint cimport int32_t
+
+from arcwise._core.transitions cimport State
+
+cdef struct GoldWord:  # word i is gold[i], and gold[NONE] exists
+    int32_t head
+    int32_t first_dep, next_dep  # the dependents, left to right
+    int32_t order  # the word's place when the tree is laid out projectively
+    int32_t least_later_order  # among the words to its right
+    int32_t n_pending  # dependents that can still be attached
+    bint is_pending  # can its own arc still be made?
+    bint is_stacked
+    bint is_local  # can its arc be made before anything is swapped?
+
+
+cdef class Oracle:
+    cdef readonly bint is_dynamic
+
+    cdef void start(self, GoldWord* gold, const int32_t* heads, int32_t n_words) noexcept nogil
+    cdef int32_t best_moves(self, GoldWord* gold, State* state, int32_t legal) noexcept nogil
+    cdef bint may_explore(self, int32_t best_moves, int32_t move) noexcept nogil
+    cdef void follow(self, GoldWord* gold, const State* state, int32_t move) noexcept nogil

@@ -1,0 +1,143 @@
+"""The register machine that computes the atoms of feature templates.
+
+Each instruction fills the next register for all lanes, so interpreting it is paid once for up to 32 decisions.
+Programs come only from arcwise.features.compiler, which guarantees that an operand used as an address holds one.
+"""
+
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.string cimport memcpy
+
+from arcwise._core.tree cimport NODE_SIZE
+from arcwise._core.words cimport MISSING, N_COUNTED, NONE, ROOT
+
+import numpy as np
+
+cpdef enum Operation:  # a and b are registers, c is a constant
+    WORD_ROW  # where address a's attributes start
+    WORD  # column c of the row a
+    NODE_ROW  # where address a's node starts
+    NODE  # field c of the row a
+    OFFSET  # the address c words after a
+    GAP  # b - a as an index into a table, in the order of GAPS
+    LOOK_UP  # item a of the table that starts at c
+    AGREE  # 0 if a value is missing, 1 if both are the same, else 2
+    EQUAL
+    COMBINE  # a * c + b
+    CONSTANT
+    TALLY_ROW  # where the tag counts start, up to the earlier of addresses a and b (c = 0) or short of the later one
+    TALLY  # four counts, from byte c of the row a
+    COUNT  # byte c of b minus that of a, up to 2
+
+cdef enum:
+    TABLE_SIZE = 128
+    WIDEST_GAP = 62
+    MOST_COUNTED = 2
+
+GAPS = ("none", "from root", "to root", *range(-WIDEST_GAP, WIDEST_GAP + 1))
+NODE_FIELDS = (
+    "head", "ldep", "rdep", "inner", "outer", "ledge", "redge", "below", "after", "below_other",
+    "label", "lvalency", "rvalency", "llabels", "rlabels",
+)
+INPUT_REGISTERS = N_INPUTS
+COUNTED_TAGS = N_COUNTED - 1
+
+
+cdef class Lanes:
+    def __init__(self, Words words not None, scorers):
+        sizes = [
+            max([scorer.program.n_registers for scorer in scorers]),
+            max([scorer.n_templates for scorer in scorers]),
+            max([scorer.stride for scorer in scorers]),
+        ]
+        if any([scorer.program.n_columns > words.n_columns for scorer in scorers]):
+            raise ValueError("the words lack columns that the features read")
+        cdef int32_t[::1] memory = np.zeros((sum(sizes) + 1) * LANES, np.int32)
+        self.words, self.memory = words, memory
+        self.registers = <int32_t*>((<size_t>&memory[0] + 63) & ~<size_t>63)
+        self.rows = <uint32_t*>self.registers + <size_t>sizes[0] * LANES
+        self.scores = <float*>self.rows + <size_t>sizes[1] * LANES
+
+
+cdef class Program:
+    def __init__(self, instructions, tables):
+        """`instructions` are (operation, a, b, c); `tables` are lists of len(GAPS) values, end to end."""
+        for operation, a, b, c in instructions:
+            self.instructions.push_back(Instruction(operation, a, b, c))
+            if operation == WORD:
+                self.n_columns = max(self.n_columns, c + 1)
+        self.tables = tables
+        self.n_registers = N_INPUTS + len(instructions)
+
+    cdef void run(self, Lanes lanes, int32_t n_lanes) noexcept nogil:
+        cdef int32_t* registers = lanes.registers
+        cdef int32_t* out = registers + N_INPUTS * LANES
+        cdef const int32_t* a
+        cdef const int32_t* b
+        cdef const int32_t* source
+        cdef const uint8_t* counts
+        cdef uint32_t n_columns = lanes.words.n_columns
+        cdef int32_t i, c, low, high
+        cdef size_t step
+        cdef Instruction instruction
+        for step in range(self.instructions.size()):
+            instruction = self.instructions[step]
+            a, b, c = registers + instruction.a * LANES, registers + instruction.b * LANES, instruction.c
+            if instruction.operation == WORD:
+                gather(<const int32_t*>lanes.words.cells + c, a, n_lanes, out)
+            elif instruction.operation == NODE:
+                gather(<const int32_t*>lanes.nodes + c, a, n_lanes, out)
+            elif instruction.operation == WORD_ROW:
+                for i in range(LANES):
+                    out[i] = <uint32_t>(lanes.origin[i] + a[i]) * n_columns
+            elif instruction.operation == NODE_ROW:
+                for i in range(LANES):
+                    out[i] = (lanes.tree[i] + a[i]) * NODE_SIZE
+            elif instruction.operation == OFFSET:
+                for i in range(LANES):
+                    low = a[i] + c
+                    out[i] = low | -((a[i] <= ROOT) | (low <= ROOT) | (low > lanes.length[i]))
+            elif instruction.operation == GAP:
+                for i in range(LANES):
+                    low = min(max(b[i] - a[i], -WIDEST_GAP), <int32_t>WIDEST_GAP) + WIDEST_GAP + 3
+                    low = 1 if a[i] == ROOT else low
+                    low = 2 if b[i] == ROOT else low
+                    out[i] = 0 if (a[i] | b[i]) < 0 else low
+            elif instruction.operation == LOOK_UP:
+                source = &self.tables[c]
+                for i in range(n_lanes):
+                    out[i] = source[min(<uint32_t>a[i], <uint32_t>(TABLE_SIZE - 1))]
+            elif instruction.operation == AGREE:
+                for i in range(LANES):
+                    out[i] = (1 + (a[i] != b[i])) & -((a[i] != MISSING) & (b[i] != MISSING))
+            elif instruction.operation == EQUAL:
+                for i in range(LANES):
+                    out[i] = a[i] == b[i]
+            elif instruction.operation == COMBINE:
+                for i in range(LANES):
+                    out[i] = <uint32_t>a[i] * <uint32_t>c + <uint32_t>b[i]
+            elif instruction.operation == CONSTANT:
+                for i in range(LANES):
+                    out[i] = c
+            elif instruction.operation == TALLY_ROW:
+                for i in range(LANES):
+                    low = max(min(a[i], b[i]), <int32_t>ROOT)
+                    high = max(max(a[i], b[i]) - 1, low)
+                    out[i] = <uint32_t>(lanes.origin[i] + (high if c else low)) * N_COUNTED
+            elif instruction.operation == TALLY:
+                counts = lanes.words.counts + c
+                for i in range(n_lanes):
+                    memcpy(&out[i], counts + <uint32_t>a[i], 4)
+            elif instruction.operation == COUNT:
+                for i in range(LANES):
+                    out[i] = min((b[i] >> 8 * c) - (a[i] >> 8 * c) & 255, <int32_t>MOST_COUNTED)
+            out += LANES
+
+
+cdef inline void gather(const int32_t* source, const int32_t* rows, int32_t n, int32_t* out) noexcept nogil:
+    cdef int32_t i
+    if n == LANES:  # a constant count lets the compiler unroll
+        for i in range(LANES):
+            out[i] = source[<uint32_t>rows[i]]
+    else:
+        for i in range(n):
+            out[i] = source[<uint32_t>rows[i]]

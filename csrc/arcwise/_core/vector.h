@@ -1,0 +1,156 @@
+// The loops of scoring that need vector instructions. Each is written once and compiled for several
+// instruction sets; the portable copy is SSE2 on x86-64 and NEON on ARM. All copies give the same bits.
+#pragma once
+#include <stdint.h>
+#include <string.h>
+
+#define LANES 32
+#define WIDE 64           // outputs that are summed at a time in a wide row
+#define INT16_ROWS 256    // this many int8 values cannot overflow an int16
+#define LOOP static inline __attribute__((always_inline))
+
+typedef struct { uint32_t reg, multiplier; } Atom;
+typedef struct { uint32_t seed, n_atoms; } Template;
+typedef struct {
+    const Template* templates;
+    const Atom* atoms;    // of all templates, in order
+    int n_templates;
+    int shift, align;     // a row starts at (hash >> shift) << align
+    uint32_t zero_row;    // where dropped features point
+} Hashing;
+
+// Multiply-shift hashing of every template in every lane. A feature is dropped, the same way wherever
+// it occurs under one salt, with probability dropout / 2^32.
+LOOP void hash_rows(const Hashing* how, const uint32_t* __restrict registers, uint32_t dropout, uint32_t salt,
+                    uint32_t* __restrict rows) {
+    const Atom* atom = how->atoms;
+    const int shift = how->shift, align = how->align;
+    const uint32_t zero_row = how->zero_row;
+    typedef uint32_t Lanes __attribute__((vector_size(LANES * 2), aligned(4)));
+    for (int t = 0; t < how->n_templates; t++, rows += LANES) {
+        Lanes low = (Lanes){0} + how->templates[t].seed, high = low;
+        for (const Atom* end = atom + how->templates[t].n_atoms; atom < end; atom++) {
+            const Lanes* values = (const Lanes*)(registers + atom->reg * LANES);
+            low += values[0] * atom->multiplier;
+            high += values[1] * atom->multiplier;
+        }
+        ((Lanes*)rows)[0] = low >> shift << align;
+        ((Lanes*)rows)[1] = high >> shift << align;
+        if (dropout)
+            for (int lane = 0; lane < LANES; lane++) {
+                uint32_t draw = (rows[lane] ^ salt) * 0x9E3779B1u;
+                rows[lane] = (draw ^ draw >> 15) * 0x85EBCA6Bu < dropout ? zero_row : rows[lane];
+            }
+    }
+}
+
+// The next three add up rows for several lanes or outputs at once, which keeps many cache misses in flight.
+// Plain loads are used, since gather instructions are slower on most CPUs.
+template <typename Weight, typename Sum, int N_LANES, int N_OUTPUTS>
+LOOP void add_rows(const Weight* table, const uint32_t* rows, int n_rows, float scale, float* out) {
+    Sum sums[N_LANES][N_OUTPUTS] = {};
+    for (int t = 0; t < n_rows; t++, rows += LANES)
+        for (int lane = 0; lane < N_LANES; lane++)
+            for (int k = 0; k < N_OUTPUTS; k++) sums[lane][k] += (table + rows[lane])[k];
+    for (int lane = 0; lane < N_LANES; lane++)
+        for (int k = 0; k < N_OUTPUTS; k++) out[lane * N_OUTPUTS + k] += sums[lane][k] * scale;
+}
+
+// Four outputs of four lanes.
+LOOP void add_quads(const int8_t* table, const uint32_t* rows, int n_rows, float scale, float* out, int stride) {
+    typedef int32_t Quads __attribute__((vector_size(16)));
+    typedef int16_t Pairs __attribute__((vector_size(16)));
+    typedef int32_t Quad __attribute__((aligned(1), may_alias));
+    Pairs even = {}, odd = {};
+    for (int t = 0; t < n_rows; t++, rows += LANES) {
+        Pairs pairs = (Pairs)(Quads){*(const Quad*)(table + rows[0]), *(const Quad*)(table + rows[1]),
+                                     *(const Quad*)(table + rows[2]), *(const Quad*)(table + rows[3])};
+        even += pairs << 8 >> 8;
+        odd += pairs >> 8;
+    }
+    for (int i = 0; i < 8; i++) {
+        out[i / 2 * stride + i % 2 * 2] += even[i] * scale;
+        out[i / 2 * stride + i % 2 * 2 + 1] += odd[i] * scale;
+    }
+}
+
+LOOP void add_quads(const float* table, const uint32_t* rows, int n_rows, float scale, float* out, int stride) {
+    typedef float Quad __attribute__((vector_size(16), aligned(4)));
+    Quad sums[4] = {};
+    for (int t = 0; t < n_rows; t++, rows += LANES)
+        for (int lane = 0; lane < 4; lane++) sums[lane] += *(const Quad*)(table + rows[lane]);
+    for (int lane = 0; lane < 4; lane++) *(Quad*)(out + lane * stride) += sums[lane] * scale;
+}
+
+// out[lane * stride + k] = scale * the sum over templates of table[rows[template][lane] + k].
+// The stride is 1, 4, 8 or a multiple of WIDE, and `out` has room for LANES lanes.
+template <typename Weight, typename Sum>
+LOOP void sum_rows(const Weight* table, const uint32_t* rows, int n_templates, int n_lanes, int stride, float scale,
+                   float* out) {
+    memset(out, 0, sizeof(float) * stride * (stride < WIDE ? LANES : n_lanes));
+    for (int first = 0; first < n_templates; first += INT16_ROWS, rows += INT16_ROWS * LANES) {
+        int n = n_templates - first < INT16_ROWS ? n_templates - first : INT16_ROWS;
+        if (stride == 1)
+            for (int i = 0; i < n_lanes; i += 8)
+                add_rows<Weight, decltype(Sum() + 0), 8, 1>(table, rows + i, n, scale, out + i);
+        else if (stride < WIDE)
+            for (int i = 0; i < n_lanes; i += 4)
+                for (int k = 0; k < stride; k += 4) add_quads(table + k, rows + i, n, scale, out + i * stride + k, stride);
+        else
+            for (int i = 0; i < n_lanes; i++)
+                for (int k = 0; k < stride; k += WIDE)
+                    add_rows<Weight, Sum, 1, WIDE>(table + k, rows + i, n, scale, out + i * stride + k);
+    }
+}
+
+// The first index of the largest scores[k] + penalties[k]; n is a multiple of WIDE.
+LOOP int best_index(const float* scores, const float* penalties, int n) {
+    // Compilers vectorise the maximum of integers but not of floats, so compare order-preserving bits.
+    auto key = [&](int k) __attribute__((always_inline)) {
+        float value = scores[k] + penalties[k];
+        int32_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        return bits ^ (bits >> 31 & INT32_MAX);
+    };
+    int32_t best = INT32_MIN, index = n;
+    n &= -WIDE;
+    for (int k = 0; k < n; k++) best = key(k) > best ? key(k) : best;
+    for (int k = 0; k < n; k++) {
+        int32_t candidate = key(k) == best ? k : n;
+        index = candidate < index ? candidate : index;
+    }
+    return index;
+}
+
+typedef struct {
+    const char* name;
+    int (*is_supported)();
+    void (*hash_rows)(const Hashing*, const uint32_t*, uint32_t, uint32_t, uint32_t*);
+    void (*sum_int8)(const int8_t*, const uint32_t*, int, int, int, float, float*);
+    void (*sum_float)(const float*, const uint32_t*, int, int, int, float, float*);
+    int (*best_index)(const float*, const float*, int);
+} VectorPath;
+
+#define VECTOR_PATH(NAME, TARGET, SUPPORTED)                                                                       \
+    static int NAME##_supported() { return SUPPORTED; }                                                            \
+    TARGET static void NAME##_hash(const Hashing* h, const uint32_t* r, uint32_t d, uint32_t s, uint32_t* o) {     \
+        hash_rows(h, r, d, s, o);                                                                                  \
+    }                                                                                                              \
+    TARGET static void NAME##_int8(const int8_t* t, const uint32_t* r, int n, int l, int s, float c, float* o) {   \
+        sum_rows<int8_t, int16_t>(t, r, n, l, s, c, o);                                                            \
+    }                                                                                                              \
+    TARGET static void NAME##_float(const float* t, const uint32_t* r, int n, int l, int s, float c, float* o) {   \
+        sum_rows<float, float>(t, r, n, l, s, c, o);                                                               \
+    }                                                                                                              \
+    TARGET static int NAME##_best(const float* s, const float* p, int n) { return best_index(s, p, n); }           \
+    static const VectorPath NAME = {#NAME, NAME##_supported, NAME##_hash, NAME##_int8, NAME##_float, NAME##_best};
+
+VECTOR_PATH(portable, , 1)
+#if defined(__x86_64__)
+VECTOR_PATH(avx2, __attribute__((target("avx2"))), __builtin_cpu_supports("avx2"))
+VECTOR_PATH(avx512, __attribute__((target("avx512f,avx512bw,avx512vl"))),
+            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+static const VectorPath* const VECTOR_PATHS[] = {&portable, &avx2, &avx512, NULL};
+#else
+static const VectorPath* const VECTOR_PATHS[] = {&portable, NULL};
+#endif

@@ -1,0 +1,346 @@
+"""Turns a batch's text into a table of hashed word attributes, which is all that features ever read."""
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcpy, memset
+from libcpp.algorithm cimport sort, unique
+from libcpp.vector cimport vector
+
+from arcwise._core.batch cimport FEATS, FORM, LEMMA, UPOS, XPOS, Batch, Span, field_of
+
+import numpy as np
+
+from arcwise.errors import DataError
+
+cdef extern from "Python.h" nogil:  # look-ups in constant tables, which need no GIL
+    uint32_t lower_case "Py_UNICODE_TOLOWER"(uint32_t)
+    bint is_decimal "Py_UNICODE_ISDECIMAL"(uint32_t)
+    bint is_letter "Py_UNICODE_ISALPHA"(uint32_t)
+
+cpdef enum Attribute:
+    WHOLE  # FORM and LEMMA are lower-cased, with every digit as 0
+    PREFIX
+    SUFFIX
+    SHAPE
+    FEATURE  # the item of FEATS whose name has the given hash
+    TAG_SLOT  # the tag's slot in Words.counts
+    EXTERNAL  # left for the caller to fill
+
+cdef enum:
+    N_SOURCES = 6  # fields up to FEATS
+    CACHE_BITS = 12
+    STEM_LENGTH = 5  # characters of the form that stand in for a missing lemma
+    NO_WORD_VALUE = 1
+    ROOT_VALUE = 2
+
+cdef struct Column:
+    int32_t index, attribute
+    uint32_t parameter
+
+cdef uint64_t MULTIPLIER = 0x9E3779B97F4A7C15ULL
+cdef Span EMPTY = Span(<const uint8_t*>b"_       ", 1)
+
+
+cdef inline uint64_t mix(uint64_t state, uint64_t value) noexcept nogil:
+    state = (state ^ value) * MULTIPLIER
+    return state ^ (state >> 32)
+
+
+cdef inline uint64_t hash_bytes(Span text) noexcept nogil:
+    """Reads up to seven bytes past the text."""
+    cdef uint64_t state = text.size * MULTIPLIER + 1, chunk
+    while text.size > 8:
+        memcpy(&chunk, text.data, 8)
+        state = mix(state, chunk)
+        text.data += 8
+        text.size -= 8
+    memcpy(&chunk, text.data, 8)
+    return mix(state, chunk << (64 - 8 * text.size) if text.size else 0)
+
+
+cdef inline uint32_t as_value(uint64_t state) noexcept nogil:
+    return max(<uint32_t>(state * MULTIPLIER >> 32), <uint32_t>(ROOT_VALUE + 1))
+
+
+def hash_text(str text) -> int:
+    """The value by which features know a tag, a label or the name of a FEATS attribute."""
+    cdef bytes padded = text.encode() + bytes(8)
+    return as_value(hash_bytes(Span(padded, len(padded) - 8)))
+
+
+cdef inline bint is_empty(Span text) noexcept nogil:
+    return text.size == 1 and text.data[0] == c"_"
+
+
+cdef inline Span stem_of(Span form) noexcept nogil:
+    cdef int32_t size = 0, n_characters = 0
+    while size < form.size:
+        n_characters += form.data[size] & 0xC0 != 0x80
+        if n_characters > STEM_LENGTH:
+            break
+        size += 1
+    return Span(form.data, size)
+
+
+cdef uint32_t find_feature(Span feats, uint32_t name) noexcept nogil:
+    """An item without `=`, as in many CoNLL-X treebanks, is its own name."""
+    cdef const uint8_t* item = feats.data
+    cdef const uint8_t* end = item + feats.size
+    cdef const uint8_t* bar
+    cdef const uint8_t* equals
+    while item < end:
+        bar = <const uint8_t*>memchr(item, c"|", end - item)
+        if bar == NULL:
+            bar = end
+        equals = <const uint8_t*>memchr(item, c"=", bar - item)
+        if as_value(hash_bytes(Span(item, (equals if equals else bar) - item))) == name:
+            return as_value(hash_bytes(Span(item, bar - item)))
+        item = bar + 1
+    return MISSING
+
+
+cdef class Words:
+    """The words of a batch as integers. Columns 0 to 4 are FORM, LEMMA, UPOS, XPOS and FEATS, whole."""
+
+    def __init__(self, Batch batch, int n_columns):
+        cdef int64_t n_tokens = batch.n_words + 2 * <int64_t>batch.n_sentences
+        if n_tokens * max(n_columns, <int>N_COUNTED) >= 1LL << 32:
+            raise DataError(f"{batch.n_words:,} words are too many to hold at once; train on fewer")
+        self.n_sentences, self.n_words, self.n_columns = batch.n_sentences, batch.n_words, n_columns
+        self.table = np.empty((n_tokens, n_columns), np.uint32)
+        self.starts = np.array(batch.starts, np.int32)
+        self.longest = np.diff(self.starts).max(initial=0)
+        self.untagged = np.zeros(self.n_sentences, bool)
+        self.n_missing = np.zeros(N_SOURCES, np.int64)
+        self.cells = <uint32_t*>address_of(self.table)
+        self.first_word = <const int32_t*>address_of(self.starts)
+
+    def word_tokens(self):
+        """The row of `table` that holds each word."""
+        return np.arange(self.n_words) + np.repeat(2 * np.arange(1, self.n_sentences + 1), np.diff(self.starts))
+
+
+cdef size_t address_of(array) except? 0:
+    return array.__array_interface__["data"][0]
+
+
+@cython.final
+cdef class Extractor:
+    """Fills `Words`.
+
+    `columns` are (field, attribute, parameter) for the columns after the first five. Whole forms, lemmas and tags
+    outside `vocabulary` (None: nothing is) are missing. A missing tag is replaced by the word's other tag, and an
+    empty lemma by the start of its form.
+    """
+
+    cdef vector[Column] columns[N_SOURCES]
+    cdef int32_t n_columns, slot_column
+    cdef vector[uint32_t] known  # an open-addressed set; empty if everything is known
+    cdef vector[uint32_t] counted_tags
+
+    def __init__(self, columns, const uint32_t[::1] vocabulary, counted_tags):
+        cdef size_t slot
+        cdef Py_ssize_t i
+        wholes = [(field, WHOLE, 0) for field in range(<int>FORM, N_SOURCES)]
+        self.slot_column = -1
+        for index, (field, attribute, parameter) in enumerate([*wholes, *columns]):
+            if attribute != EXTERNAL:
+                self.columns[<int>field].push_back(Column(index, attribute, parameter))
+            if attribute == TAG_SLOT:
+                self.slot_column = index
+        self.n_columns = len(wholes) + len(columns)
+        self.counted_tags = [hash_text(tag) for tag in counted_tags[:N_COUNTED - 1]]
+        if vocabulary is not None:
+            self.known.resize(2 << len(vocabulary).bit_length())
+            for i in range(vocabulary.shape[0]):
+                slot = self.slot_of(vocabulary[i])
+                self.known[slot] = vocabulary[i]
+
+    cdef inline size_t slot_of(self, uint32_t value) noexcept nogil:
+        cdef size_t mask = self.known.size() - 1, slot = value & mask
+        while self.known[slot] != MISSING and self.known[slot] != value:
+            slot = (slot + 1) & mask
+        return slot
+
+    cdef inline uint32_t if_known(self, uint32_t value) noexcept nogil:
+        return value if self.known.empty() else self.known[self.slot_of(value)]
+
+    def extract(self, Batch batch not None, const uint8_t[::1] dropped=None) -> Words:
+        """`dropped` has, for each sentence, bit 1 << field set for the fields to treat as empty."""
+        if dropped is not None and dropped.shape[0] != batch.n_sentences:
+            raise ValueError("expected one mask for each sentence")
+        cdef Words words = Words(batch, self.n_columns)
+        cdef Extraction extraction = Extraction(self, batch if batch.canonical is None else batch.canonical, words)
+        cdef uint8_t* untagged = <uint8_t*>address_of(words.untagged)
+        cdef int32_t sentence
+        cdef bint has_mask = dropped is not None
+        if self.slot_column >= 0:
+            words.counts_owner = np.empty((len(words.table) + 1, N_COUNTED), np.uint8)  # counts are read in fours
+            words.counts = <uint8_t*>address_of(words.counts_owner)
+        with nogil:
+            for sentence in range(words.n_sentences):
+                untagged[sentence] = not extraction.fill(sentence, dropped[sentence] if has_mask else 0)
+        words.n_missing[:] = extraction.n_missing
+        return words
+
+
+@cython.final
+cdef class Extraction:
+    """One pass over a batch. Most cells repeat, so each field keeps the attributes of recent values."""
+
+    cdef Extractor extractor
+    cdef Batch batch
+    cdef Words words
+    cdef vector[uint64_t] keys[N_SOURCES]
+    cdef vector[uint32_t] values[N_SOURCES]
+    cdef vector[uint32_t] letters
+    cdef vector[uint64_t] tags
+    cdef int64_t n_missing[N_SOURCES]
+
+    def __init__(self, Extractor extractor, Batch batch, Words words):
+        self.extractor, self.batch, self.words = extractor, batch, words
+        for field in range(<int>FORM, N_SOURCES):
+            self.keys[field].resize(1 << CACHE_BITS)
+            self.values[field].resize(extractor.columns[field].size() << CACHE_BITS)
+
+    cdef bint fill(self, int32_t sentence, uint8_t dropped) except -1 nogil:
+        """Fills the sentence's tokens, and tells whether one of its tag columns is usable."""
+        cdef int32_t n_columns = self.words.n_columns, column, word, field
+        cdef size_t origin = origin_of(self.words, sentence)
+        cdef uint32_t* row = self.words.cells + origin * n_columns
+        cdef Span text[N_SOURCES]
+        cdef bint has_upos, has_xpos, all_upos = True, all_xpos = True
+        for column in range(n_columns):
+            row[column - n_columns] = NO_WORD_VALUE
+            row[column] = ROOT_VALUE
+        for word in range(self.words.first_word[sentence], self.words.first_word[sentence + 1]):
+            row += n_columns
+            for field in range(<int>FORM, N_SOURCES):
+                text[field] = EMPTY if dropped >> field & 1 else field_of(self.batch, word, field)
+            self.copy(FORM, text[<int>FORM], row)
+            self.copy(FEATS, text[<int>FEATS], row)
+            self.copy(LEMMA, stem_of(text[<int>FORM]) if is_empty(text[<int>LEMMA]) else text[<int>LEMMA], row)
+            has_upos = self.copy(UPOS, text[<int>UPOS], row) != MISSING
+            has_xpos = self.copy(XPOS, text[<int>XPOS], row) != MISSING
+            if not has_upos:
+                self.copy(UPOS, text[<int>XPOS] if has_xpos else EMPTY, row)
+            if not has_xpos:
+                self.copy(XPOS, text[<int>UPOS] if has_upos else EMPTY, row)
+            all_upos &= has_upos
+            all_xpos &= has_xpos
+            self.n_missing[<int>LEMMA] += is_empty(text[<int>LEMMA])
+            self.n_missing[<int>FEATS] += is_empty(text[<int>FEATS])
+            self.n_missing[<int>UPOS] += not has_upos
+            self.n_missing[<int>XPOS] += not has_xpos
+        if self.words.counts:
+            self.count_tags(origin, length_of(self.words, sentence))
+        return all_upos or all_xpos or self.is_usable(sentence, UPOS) or self.is_usable(sentence, XPOS)
+
+    cdef inline uint32_t copy(self, int field, Span text, uint32_t* row) except? 1 nogil:
+        """Writes the attributes of `text` to the field's columns, and returns the whole value."""
+        cdef const Column* columns = self.extractor.columns[field].data()
+        cdef size_t n = self.extractor.columns[field].size(), i
+        cdef uint64_t key = hash_bytes(text) | 1
+        cdef size_t slot = key >> (64 - CACHE_BITS)
+        cdef uint32_t* values = &self.values[field][slot * n]
+        if self.keys[field][slot] != key:
+            self.keys[field][slot] = key
+            self.derive(field, text, values)
+        for i in range(n):
+            row[columns[i].index] = values[i]
+        return values[0]
+
+    cdef int derive(self, int field, Span text, uint32_t* values) except -1 nogil:
+        cdef bint is_word = field == FORM or field == LEMMA
+        cdef uint32_t shape = self.spell(text, is_word) if is_word or self.extractor.columns[field].size() > 1 else 0
+        cdef size_t length = self.letters.size(), i
+        cdef Column column
+        if is_word:
+            values[0] = self.extractor.if_known(self.hash_letters(field, 0, length))
+        elif is_empty(text):
+            values[0] = MISSING
+        else:
+            values[0] = as_value(hash_bytes(text))
+            if field != FEATS:
+                values[0] = self.extractor.if_known(values[0])
+        for i in range(1, self.extractor.columns[field].size()):
+            column = self.extractor.columns[field][i]
+            if column.attribute == PREFIX:
+                values[i] = self.hash_letters(field, 0, min(length, <size_t>column.parameter))
+            elif column.attribute == SUFFIX:
+                values[i] = self.hash_letters(field, length - min(length, <size_t>column.parameter), length)
+            elif column.attribute == SHAPE:
+                values[i] = shape
+            elif column.attribute == FEATURE:
+                values[i] = find_feature(text, column.parameter)
+            else:
+                values[i] = self.tag_slot(values[0])
+        return 0
+
+    cdef uint32_t spell(self, Span text, bint fold) except 0 nogil:
+        """Puts the text's code points in `letters`, and returns its shape: its runs of Aa0 and other characters."""
+        cdef int32_t i = 0
+        cdef uint32_t letter, lower, kind, last_kind = 0
+        cdef uint64_t shape = 0
+        self.letters.clear()
+        while i < text.size:
+            letter = text.data[i]
+            i += 1
+            if letter < 0x80:
+                lower = letter + 32 * (letter - c"A" < 26u)
+                kind = c"0" if letter - c"0" < 10u else c"a" if lower - c"a" < 26u else letter
+            else:
+                letter &= 0x1F if letter < 0xE0 else 0x0F if letter < 0xF0 else 0x07
+                while i < text.size and text.data[i] & 0xC0 == 0x80:
+                    letter = letter << 6 | text.data[i] & 0x3F
+                    i += 1
+                lower = lower_case(letter)
+                kind = c"0" if is_decimal(letter) else c"a" if is_letter(letter) else c"?"
+            if lower != letter:
+                kind = c"A"
+            if kind != last_kind:
+                shape = mix(shape, kind)
+                last_kind = kind
+            self.letters.push_back((c"0" if kind == c"0" else lower) if fold else letter)
+        return as_value(shape)
+
+    cdef inline uint32_t hash_letters(self, uint64_t state, size_t start, size_t end) noexcept nogil:
+        cdef size_t i
+        state <<= 32
+        for i in range(start, end):
+            state = mix(state, self.letters[i])
+        return as_value(state)
+
+    cdef uint32_t tag_slot(self, uint32_t tag) noexcept nogil:
+        cdef size_t slot
+        for slot in range(self.extractor.counted_tags.size()):
+            if self.extractor.counted_tags[slot] == tag:
+                return slot
+        return N_COUNTED - 1
+
+    cdef void count_tags(self, size_t origin, int32_t length) noexcept nogil:
+        cdef uint8_t* counts = self.words.counts + origin * N_COUNTED
+        cdef uint32_t* slot = self.words.cells + origin * self.words.n_columns + self.extractor.slot_column
+        memset(counts - N_COUNTED, 0, 2 * N_COUNTED)
+        slot[0] = slot[-self.words.n_columns] = N_COUNTED - 1
+        for _ in range(length):
+            slot += self.words.n_columns
+            counts += N_COUNTED
+            memcpy(counts, counts - N_COUNTED, N_COUNTED)
+            counts[slot[0]] += 1
+
+    cdef bint is_usable(self, int32_t sentence, int field) except -1 nogil:
+        """A column is unusable if it is empty, or if three or more of its distinct tags, and most, are unknown."""
+        cdef int32_t word
+        cdef size_t n_distinct, n_unknown = 0, i
+        cdef Span text
+        self.tags.clear()
+        for word in range(self.words.first_word[sentence], self.words.first_word[sentence + 1]):
+            text = field_of(self.batch, word, field)
+            if not is_empty(text):
+                self.tags.push_back(hash_bytes(text))
+        sort(self.tags.begin(), self.tags.end())
+        n_distinct = unique(self.tags.begin(), self.tags.end()) - self.tags.begin()
+        for i in range(n_distinct):
+            n_unknown += self.extractor.if_known(as_value(self.tags[i])) == MISSING
+        return n_distinct > 0 and not (n_unknown >= 3 and 2 * n_unknown > n_distinct)

@@ -1,0 +1,91 @@
+"""What a model knows about words, and the columns that its features read."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.batch import Batch, Field
+from arcwise._core.words import Attribute, Extractor, Words
+from arcwise.storage import Component
+
+WHOLE_FIELDS = {"form": Field.FORM, "lemma": Field.LEMMA, "upos": Field.UPOS, "xpos": Field.XPOS, "feats": Field.FEATS}
+MOST_ATTRIBUTES = 12
+MOST_COUNTED_TAGS = 20
+RARE = 0.003  # attributes and tags of a smaller share of the words get no templates of their own
+
+
+class Lexicon:
+    def __init__(
+        self,
+        vocabulary: NDArray[np.uint32] | None,
+        tags: dict[str, list[str]],
+        attributes: Sequence[str],
+        counted_tags: Sequence[str],
+        filled: Sequence[str],
+    ) -> None:
+        self.vocabulary = vocabulary  # hashes of the known forms, lemmas and tags
+        self.tags = tags  # of each tag column, the most frequent first
+        self.attributes = list(attributes)  # of FEATS, which `[*]` stands for
+        self.counted_tags = list(counted_tags)  # which `between(…,*)` stands for
+        self.filled = list(filled)  # the columns that most training words have
+        self._columns = {(field, Attribute.WHOLE, 0): index for index, field in enumerate(WHOLE_FIELDS.values())}
+
+    @classmethod
+    def blank(cls) -> Self:
+        """Enough to check templates with, before any data is read."""
+        return cls(None, {}, ["Case"], ["VERB"], [])
+
+    @classmethod
+    def collect(cls, batch: Batch) -> Self:
+        counts = {name: _count(batch, field) for name, field in WHOLE_FIELDS.items() if field != Field.FORM}
+        attributes: Counter[str] = Counter()
+        for feats, count in counts["feats"].items():
+            for item in feats.split("|"):
+                attributes[item.partition("=")[0]] += count
+        coarse = max(counts["upos"], counts["xpos"], key=lambda column: 2 * column.total() > batch.n_words)
+        words = Extractor([], None, []).extract(batch)
+        return cls(
+            np.unique(words.table[words.word_tokens(), :4]),
+            {name: [tag for tag, _ in counts[name].most_common()] for name in ("upos", "xpos")},
+            [name for name, count in attributes.most_common(MOST_ATTRIBUTES) if count > RARE * batch.n_words],
+            [tag for tag, count in coarse.most_common(MOST_COUNTED_TAGS) if count > RARE * batch.n_words],
+            [name for name, column in counts.items() if 2 * column.total() > batch.n_words],
+        )
+
+    @classmethod
+    def load(cls, component: Component) -> Self:
+        return cls(component.arrays["vocabulary"], **component.meta)
+
+    def component(self) -> Component:
+        assert self.vocabulary is not None
+        meta = {name: getattr(self, name) for name in ("tags", "attributes", "counted_tags", "filled")}
+        return Component("lexicon", meta, {"vocabulary": self.vocabulary})
+
+    @property
+    def needs_tags(self) -> bool:
+        return "upos" in self.filled or "xpos" in self.filled
+
+    def column(self, field: Field, attribute: Attribute, parameter: int = 0) -> int:
+        """The index of a column of `Words.table`, which is added if it is new."""
+        if (field, attribute, parameter) not in self._columns:
+            self._columns[field, attribute, parameter] = len(self._columns)
+            vars(self).pop("_extractor", None)
+        return self._columns[field, attribute, parameter]
+
+    def extract(self, batch: Batch, dropped: NDArray[np.uint8] | None = None) -> Words:
+        return self._extractor.extract(batch, dropped)
+
+    @cached_property
+    def _extractor(self) -> Extractor:
+        return Extractor(list(self._columns)[len(WHOLE_FIELDS) :], self.vocabulary, self.counted_tags)
+
+
+def _count(batch: Batch, field: Field) -> Counter[str]:
+    codes, names = batch.strings(field)
+    counts = Counter(dict(zip(names, np.bincount(codes).tolist(), strict=True)))
+    del counts["_"]
+    return counts

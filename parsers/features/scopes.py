@@ -1,0 +1,23 @@
+"""The words that each kind of decision can start its addresses from."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Start(NamedTuple):
+    register: int  # the kernel's input register
+    link: str | None = None  # if set, the name takes a number: how often to follow this link
+
+
+class Scope(NamedTuple):
+    starts: Mapping[str, Start]
+    has_tree: bool  # may templates read the arcs built so far?
+
+
+_ARC = {"h": Start(0), "d": Start(1)}
+_STATE = {"s": Start(2, "below"), "b": Start(3, "after")}
+
+MOVE = Scope(_STATE, has_tree=True)
+MOVE_LABEL = Scope(_ARC | _STATE, has_tree=True)
+TREE_LABEL = Scope(_ARC, has_tree=True)
+ARC = Scope(_ARC, has_tree=False)

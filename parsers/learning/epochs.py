@@ -1,0 +1,113 @@
+"""The training loop: shuffled, partly hidden data for each epoch, and the choice of the best one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.words import Words
+from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
+from arcwise.learning.settings import ParserSettings
+from arcwise.parser import Parse, Parser
+from arcwise.progress import Progress
+from arcwise.treebank import Field, Trees
+
+SINGLE_ROOT_SHARE = 0.99
+
+P = TypeVar("P", bound=Parser)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Everything that training needs besides the settings."""
+
+    trees: Trees
+    dev: Trees | None
+    seed: int
+    threads: int
+    progress: Progress
+
+
+class Epoch(NamedTuple):
+    number: int  # from 1
+    words: Words
+    order: NDArray[np.int32]  # of the sentences
+    seed: int
+
+
+def has_single_root(settings: ParserSettings, job: Job) -> bool:
+    """Resolves `single_root`, and reports the sentences that disagree."""
+    batch = job.trees.batch
+    exceptions = np.flatnonzero(np.add.reduceat(job.trees.heads == 0, batch.starts[:-1], dtype=np.int32) > 1)
+    is_usual = batch.n_sentences - len(exceptions) >= SINGLE_ROOT_SHARE * batch.n_sentences
+    single_root = is_usual if settings.single_root == "auto" else settings.single_root
+    if len(exceptions):
+        result = "every parse will have one" if single_root else "so may the parses"
+        first = batch.error("several roots", int(exceptions[0]))
+        job.progress.note(
+            f"{len(exceptions):,} of {batch.n_sentences:,} training sentences have several roots "
+            f"(the first: {first.file}, line {first.line}); {result}"
+        )
+    return single_root
+
+
+def draw_epochs(n_epochs: int, settings: ParserSettings, lexicon: Lexicon, job: Job) -> Iterator[Epoch]:
+    """Hides whole columns of some sentences, and rare words, so that the model learns to do without them."""
+    batch = job.trees.batch
+    plain = lexicon.extract(batch)
+    tokens = plain.word_tokens()
+    unknown_chances = []
+    for column in range(2):  # FORM and LEMMA
+        _, codes, counts = np.unique(plain.table[tokens, column], return_inverse=True, return_counts=True)
+        unknown_chances.append((settings.word_dropout / (settings.word_dropout + counts))[codes].astype(np.float32))
+    del plain
+    for number in range(1, n_epochs + 1):
+        # Unlike Generator's, RandomState's numbers are the same in every NumPy release.
+        random = np.random.RandomState([job.seed % 2**32, number])
+        words = lexicon.extract(batch, _draw_dropped(random, batch.n_sentences, settings.column_dropout, lexicon))
+        draws = random.random_sample(batch.n_words)
+        for column, chances in enumerate(unknown_chances):
+            words.table[tokens[draws < chances], column] = 0
+        yield Epoch(number, words, random.permutation(batch.n_sentences).astype(np.int32), int(random.randint(2**31)))
+
+
+def _draw_dropped(random: np.random.RandomState, n_sentences: int, share: float, lexicon: Lexicon) -> NDArray[np.uint8]:
+    """In `share` of the sentences, any of LEMMA, FEATS and one tag column, if the other is there to remain."""
+    lemma, feats = 1 << Field.LEMMA, 1 << Field.FEATS
+    tags = [1 << WHOLE_FIELDS[name] for name in ("upos", "xpos") if name in lexicon.filled]
+    masks = [tag | rest for tag in [0, *tags * (len(tags) == 2)] for rest in (0, lemma, feats, lemma | feats)]
+    choices = np.array(masks[1:], np.uint8)[random.randint(len(masks) - 1, size=n_sentences)]
+    return choices * (random.random_sample(n_sentences) < share)
+
+
+def train_epochs(
+    settings: ParserSettings, lexicon: Lexicon, job: Job, learn: Callable[[Epoch], None], averaged: Callable[[], P]
+) -> P:
+    """The parser after the last epoch or, with dev data, after the one with the best LAS."""
+    best: tuple[float, int, P] | None = None
+    dev_words = job.dev and lexicon.extract(job.dev.batch)
+    job.progress.start("training", settings.epochs, "epochs")
+    for epoch in draw_epochs(settings.epochs, settings, lexicon, job):
+        learn(epoch)
+        figures = {}
+        if job.dev and dev_words:
+            parser = averaged()
+            figures = attachment_scores(job.dev, parser.parse(dev_words))
+            if best is None or figures["LAS"] >= best[0]:
+                best = figures["LAS"], epoch.number, parser
+        job.progress.epoch("training", epoch.number, figures)
+        job.progress.advance(1)
+    if best is None:
+        return averaged()
+    job.progress.note(f"keeping epoch {best[1]}, whose LAS on the dev data is {best[0]:.2f}")
+    return best[2]
+
+
+def attachment_scores(gold: Trees, parse: Parse) -> dict[str, float]:
+    names = [name.partition(":")[0] for name in (*gold.label_names, *parse.label_names)]
+    codes = np.unique(names, return_inverse=True)[1]
+    attached = gold.heads == parse.heads
+    labelled = attached & (codes[gold.labels] == codes[len(gold.label_names) + parse.labels])
+    return {"UAS": 100 * float(attached.mean()), "LAS": 100 * float(labelled.mean())}
