@@ -12,7 +12,7 @@ from arcwise.parsing import Annotator
 from arcwise.progress import SILENT, Progress
 from arcwise.registry import load_parser
 from arcwise.threads import usable_cpus
-from arcwise.treebank import ReadOptions
+from arcwise.treebank import ReadOptions, read_text
 from arcwise.treebank.reader import Sources, map_batches, map_text
 
 Path = str | os.PathLike[str]
@@ -65,8 +65,9 @@ class Model:
 def load(path: Path) -> Model:
     component = storage.read(path)
     try:
-        parser = component.parts["parser"]
-        return Model(parser.kind, load_parser(parser), component.meta["settings"], component.meta["training"])
+        parser = load_parser(component.parts["parser"])
+        Annotator(parser).annotate(read_text(""))  # the kernels check their arguments as they are set up
+        return Model(component.parts["parser"].kind, parser, component.meta["settings"], component.meta["training"])
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, UsageError) as error:
         raise ModelError(f"{path} is not a model that this arcwise can use ({error}); retrain it") from error
 
@@ -76,7 +77,7 @@ def _describe(component: storage.Component) -> dict[str, Any]:
     for name, value in component.meta.items():
         if name == "templates":
             facts["template lines"] = len(value)
-        elif name not in ("on_root", "on_word", "scale"):
+        elif name not in ("on_root", "on_word", "scale", "usual_upos"):
             facts[name] = _in_one_line(value)
     facts |= {name: array.size for name, array in component.arrays.items()}
     return facts | {name: _describe(part) for name, part in component.parts.items()}

@@ -11,7 +11,7 @@ from arcwise.errors import DataError
 from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
 from arcwise.parser import Parser
 from arcwise.progress import Progress
-from arcwise.treebank import Batch, Field, Strings, render
+from arcwise.treebank import Batch, Column, Field, Strings, render
 
 WORDS_TO_JUDGE = 100_000  # a long run reports missing columns after this many words, not only at its end
 
@@ -42,7 +42,7 @@ class Annotator:
                     raise skipped[-1]
             skipped.sort(key=lambda error: error.line or 0)
         parse = self.parser.parse(words)
-        columns = {Field.HEAD: parse.heads, Field.DEPREL: Strings(parse.labels, parse.label_names)}
+        columns: dict[Field, Column] = {Field.HEAD: parse.heads, Field.DEPREL: Strings(parse.labels, parse.label_names)}
         text = render(batch, columns, keep_deps=self.keep_deps, untouched=untagged)
         return Annotated(text, batch.n_words, words.n_missing, skipped)
 

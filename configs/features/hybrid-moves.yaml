@@ -7,7 +7,7 @@
 - b1.upos b1.feats
 - b2.form
 # Pairs
-- s0.lemma s1.lemma|b0.lemma
+- s0.lemma s1.lemma|b0.lemma|b1.lemma
 - s0.form s1.xpos|b0.xpos
 - s0.xpos s1.form|b0.form|b1.form
 - s0.upos s1.lemma|b0.lemma
@@ -20,6 +20,9 @@
 - s0.feats s1.feats|b0.feats
 - s0.upos s1.upos agreement(s0,s1)
 - s0.upos b0.upos agreement(s0,b0)
+- b0.upos b1.upos agreement(b0,b1)
+- s0.upos b0.upos b0.feats[*]
+- s0.upos b0.suffix2|s1.suffix2
 - s0.suffix2 s1.upos|b0.upos|b0.suffix2
 - s0.shape b0.shape|s1.shape s0.upos
 # Tag sequences
@@ -30,13 +33,20 @@
 - s2.upos s1.upos s0.upos b0.upos
 - s0.xpos b0.xpos b1.xpos
 - s0.upos b0.upos b1.upos b2.upos
+- s0.upos b0.upos b1.xpos|b2.xpos|b3.xpos|b1.feats
+- s3.upos s2.upos s1.upos s0.upos
+- s0.upos b1.upos
 - b0.xpos b1.xpos b2.xpos
 - b0.upos b1.upos b2.upos b3.upos
 - s0.upos s0-1.upos s0+1.upos
-- s0.upos b0-1.upos b0.upos
+- s0.upos b0-1.upos|b0-1.form b0.upos
+- s0.upos s0-1.form|s0+1.form
+- s0.upos s1.upos s1+1.form|s1-1.form
+- s1.upos s0.upos b0.upos s0.feats
 # Distance
 - s0.upos b0.upos distance(s0,b0)
 - s1.upos s0.upos distance(s1,s0)
+- s1.upos s0.upos b0.upos distance(s1,s0)
 - s0.form|b0.form distance(s0,b0)
 - s0.lemma|s1.lemma distance(s1,s0)
 # The tree so far
@@ -60,6 +70,11 @@
 - s0.upos s0.ldep2.lemma s1.upos
 - s1.upos s1.rdep.xpos s0.upos
 - s0.upos s0.redge.form b0.upos
-- s0.upos s0.ledge.form s1.upos
+- s0.upos s0.ledge.form|s0.ledge-1.form|s0.ledge-1.xpos s1.upos
+- s0.upos b0.upos b0.ledge.form
+- s0.xpos b0.upos b0.llabels
+- s0.lemma b0.llabels
+- s0.upos s0.feats s1.rdep.feats|b0.ldep.feats
+- s0.upos s0.rlabels b0.form|b0.xpos
 - s0.upos s0.lvalency|s0.rvalency
 - s1.upos s1.rvalency

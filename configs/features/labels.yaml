@@ -21,3 +21,8 @@
 - d.upos d-1.xpos d+1.xpos
 - d.upos h.upos h-1.upos|h+1.upos
 - d.upos h.ldep.lemma
+- d.lemma d.ldep.lemma|d.rdep.lemma
+- d.prefix3|h.prefix3|h.suffix3 direction(h,d)
+- d.upos d.ldep.label d.ldep2.label h.upos
+- d.upos d.ledge-1.form|d.redge+1.form
+- d.upos d.ldep.lemma

@@ -4,4 +4,3 @@
 - d.upos d.inner.upos d.outer.upos direction(h,d)
 - d.upos h.ldep.xpos|h.rdep.xpos|h.rdep.lemma|h.ldep2.lemma direction(h,d)
 - d.upos h.lvalency h.rvalency
-- d.upos d.ledge-1.form|d.redge+1.form

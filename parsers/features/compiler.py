@@ -22,6 +22,7 @@ _LINKS = {
     "ldep2": ("ldep", "inner"),
     "rdep2": ("rdep", "inner"),
 }
+_ENDS = {"root": Operation.CONSTANT, "last": Operation.LAST}
 _TREE_VALUES = ("label", "llabels", "rlabels")
 _VALENCIES = ("lvalency", "rvalency", "valency")
 _WORD_VALUES = (*WHOLE_FIELDS, "feats[NAME]", "prefix3", "suffix3", "shape")
@@ -29,8 +30,8 @@ _FUNCTIONS = {"distance": 2, "direction": 2, "between": 3, "agree": 2, "agreemen
 
 _CALL = re.compile(r"(\w+)\((.*)\)")
 _VALUE = re.compile(r"([^\[]*)\.(\w+(?:\[.+\])?)")
-_START = re.compile(r"([a-z]+)([0-9]{0,2})(?![a-z0-9])")
-_STEP = re.compile(r"\.(\w+)|([+-][0-9]{1,2})(?![0-9])")
+_START = re.compile(r"([a-z]+)([0-9]{0,2})")
+_OFFSET = re.compile(r"[+-][0-9]{1,2}")
 _AFFIX = re.compile(r"(prefix|suffix)([1-9][0-9]?)")
 
 CompiledTemplate = tuple[int, list[tuple[int, int]]]
@@ -97,23 +98,29 @@ class _Compiler:
         return self.atoms[text]
 
     def address(self, text: str) -> int:
-        match = _START.match(text)
+        start, *steps = re.split(r"(?=[.+-])", text)
+        register = self.start(start)
+        for step in steps:
+            if _OFFSET.fullmatch(step):
+                register = self.emit(Operation.OFFSET, register, c=int(step))
+            elif step[0] == "." and step[1:] in _LINKS:
+                for field in _LINKS[step[1:]]:
+                    register = self.node(register, field)
+            else:
+                raise _unknown("link", step.lstrip("."), _LINKS)
+        return register
+
+    def start(self, name: str) -> int:
+        if name in _ENDS:
+            return self.emit(_ENDS[name])
+        match = _START.fullmatch(name)
         start = self.scope.starts.get(match[1]) if match else None
         if not match or not start or bool(match[2]) != bool(start.link):
             names = [name + "0" * bool(start.link) for name, start in self.scope.starts.items()]
-            raise _unknown("address", re.split(r"[.+-]", text)[0], names)
+            raise _unknown("address", name, [*names, *_ENDS])
         register = start.register
         for _ in range(int(match[2] or 0)):
             register = self.node(register, str(start.link))
-        while match.end() < len(text):
-            rest = text[match.end() :]
-            match = _STEP.match(text, match.end())
-            if not match or not (match[2] or match[1] in _LINKS):
-                raise _unknown("link", rest.lstrip("."), _LINKS)
-            if match[2]:
-                register = self.emit(Operation.OFFSET, register, c=int(match[2]))
-            for field in _LINKS.get(match[1], ()):
-                register = self.node(register, field)
         return register
 
     def node(self, address: int, field: str) -> int:

@@ -26,18 +26,20 @@ class Lexicon:
         attributes: Sequence[str],
         counted_tags: Sequence[str],
         filled: Sequence[str],
+        usual_upos: dict[str, str],
     ) -> None:
         self.vocabulary = vocabulary  # hashes of the known forms, lemmas and tags
-        self.tags = tags  # of each tag column, the most frequent first
+        self.tags = {name: list(tags[name]) for name in tags}  # of each tag column, the most frequent first
         self.attributes = list(attributes)  # of FEATS, which `[*]` stands for
         self.counted_tags = list(counted_tags)  # which `between(…,*)` stands for
-        self.filled = list(filled)  # the columns that most training words have
+        self.filled = [name for name in WHOLE_FIELDS if name in filled]  # the columns that most training words have
+        self.usual_upos = usual_upos  # of each XPOS
         self._columns = {(field, Attribute.WHOLE, 0): index for index, field in enumerate(WHOLE_FIELDS.values())}
 
     @classmethod
     def blank(cls) -> Self:
         """Enough to check templates with, before any data is read."""
-        return cls(None, {}, ["Case"], ["VERB"], [])
+        return cls(None, {}, ["Case"], ["VERB"], [], {})
 
     @classmethod
     def collect(cls, batch: Batch) -> Self:
@@ -47,13 +49,14 @@ class Lexicon:
             for item in feats.split("|"):
                 attributes[item.partition("=")[0]] += count
         coarse = max(counts["upos"], counts["xpos"], key=lambda column: 2 * column.total() > batch.n_words)
-        words = Extractor([], None, []).extract(batch)
+        words = Extractor([], None, [], {}).extract(batch)
         return cls(
             np.unique(words.table[words.word_tokens(), :4]),
             {name: [tag for tag, _ in counts[name].most_common()] for name in ("upos", "xpos")},
             [name for name, count in attributes.most_common(MOST_ATTRIBUTES) if count > RARE * batch.n_words],
             [tag for tag, count in coarse.most_common(MOST_COUNTED_TAGS) if count > RARE * batch.n_words],
             [name for name, column in counts.items() if 2 * column.total() > batch.n_words],
+            _usual_upos(batch),
         )
 
     @classmethod
@@ -62,7 +65,7 @@ class Lexicon:
 
     def component(self) -> Component:
         assert self.vocabulary is not None
-        meta = {name: getattr(self, name) for name in ("tags", "attributes", "counted_tags", "filled")}
+        meta = {name: getattr(self, name) for name in ("tags", "attributes", "counted_tags", "filled", "usual_upos")}
         return Component("lexicon", meta, {"vocabulary": self.vocabulary})
 
     @property
@@ -81,7 +84,7 @@ class Lexicon:
 
     @cached_property
     def _extractor(self) -> Extractor:
-        return Extractor(list(self._columns)[len(WHOLE_FIELDS) :], self.vocabulary, self.counted_tags)
+        return Extractor(list(self._columns)[len(WHOLE_FIELDS) :], self.vocabulary, self.counted_tags, self.usual_upos)
 
 
 def _count(batch: Batch, field: Field) -> Counter[str]:
@@ -89,3 +92,10 @@ def _count(batch: Batch, field: Field) -> Counter[str]:
     counts = Counter(dict(zip(names, np.bincount(codes).tolist(), strict=True)))
     del counts["_"]
     return counts
+
+
+def _usual_upos(batch: Batch) -> dict[str, str]:
+    (upos_codes, upos), (xpos_codes, xpos) = batch.strings(Field.UPOS), batch.strings(Field.XPOS)
+    pairs, counts = np.unique(xpos_codes.astype(np.int64) * len(upos) + upos_codes, return_counts=True)
+    rarest_first = (divmod(pair, len(upos)) for pair in pairs[counts.argsort(kind="stable")].tolist())
+    return {xpos[fine]: upos[coarse] for fine, coarse in rarest_first if "_" not in (xpos[fine], upos[coarse])}

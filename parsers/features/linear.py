@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+from arcwise._core.program import Program
 from arcwise._core.weights import Learner, Scorer
-from arcwise.features.compiler import CompiledTemplate, Program, compile_templates
+from arcwise.features.compiler import CompiledTemplate, compile_templates
 from arcwise.features.lexicon import Lexicon
 from arcwise.features.scopes import Scope
 from arcwise.storage import Component
@@ -35,7 +36,9 @@ class Linear:
     def load(cls, component: Component, scope: Scope, lexicon: Lexicon, n_outputs: int) -> Self:
         templates = component.meta["templates"]
         compiled = compile_templates(templates, scope, lexicon)
-        return cls(templates, compiled, Scorer(*compiled, n_outputs, component.arrays["weights"], component.meta["scale"]))
+        return cls(
+            templates, compiled, Scorer(*compiled, n_outputs, component.arrays["weights"], component.meta["scale"])
+        )
 
     def averaged(self) -> Self:
         """What has been learned so far, ready to parse with."""

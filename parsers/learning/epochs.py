@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.words import Words
+from arcwise.evaluation.schemes import Scheme, choose_scheme, is_punctuation, without_subtype
 from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
 from arcwise.learning.settings import ParserSettings
 from arcwise.parser import Parse, Parser
@@ -106,8 +107,18 @@ def train_epochs(
 
 
 def attachment_scores(gold: Trees, parse: Parse) -> dict[str, float]:
-    names = [name.partition(":")[0] for name in (*gold.label_names, *parse.label_names)]
+    """As `evaluate` would score the parse."""
+    names, counted = [*gold.label_names, *parse.label_names], np.ones(len(gold.heads), bool)
+    if choose_scheme(None, gold.batch.files[0]) is Scheme.UD:
+        names = [without_subtype(name) for name in names]
+    else:
+        form_codes, forms = gold.batch.strings(Field.FORM)
+        counted = ~np.array([is_punctuation(form) for form in forms])[form_codes]
     codes = np.unique(names, return_inverse=True)[1]
     attached = gold.heads == parse.heads
     labelled = attached & (codes[gold.labels] == codes[len(gold.label_names) + parse.labels])
-    return {"UAS": 100 * float(attached.mean()), "LAS": 100 * float(labelled.mean())}
+    n_counted = max(int(counted.sum()), 1)
+    return {
+        "UAS": 100 * int(attached[counted].sum()) / n_counted,
+        "LAS": 100 * int(labelled[counted].sum()) / n_counted,
+    }

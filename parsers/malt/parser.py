@@ -31,7 +31,11 @@ class MaltParser:
         return Parse(*self.run(words).parse(), self.labels.names)
 
     def component(self) -> Component:
-        parts = {"lexicon": self.lexicon.component(), "moves": self.moves.component(), "labels": self.labels.component()}
+        parts = {
+            "lexicon": self.lexicon.component(),
+            "moves": self.moves.component(),
+            "labels": self.labels.component(),
+        }
         return Component("malt", {"system": self.system, "single_root": self.single_root}, parts=parts)
 
 

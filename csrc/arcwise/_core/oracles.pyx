@@ -4,8 +4,6 @@ from libc.stdint cimport INT32_MAX, int32_t
 
 from arcwise._core.transitions cimport LEFT, MOST_MOVES, RIGHT, SHIFT, SWAP
 from arcwise._core.words cimport NONE, ROOT
-import os
-cdef int LAZY = int(os.environ.get("LAZY", 3))
 
 
 cdef int32_t cheapest(const int32_t* costs, int32_t legal) noexcept nogil:
@@ -99,9 +97,9 @@ cdef class ArcHybridOracle(Oracle):
         costs[LEFT] = top.n_pending + (top.is_pending and top.head != b0)
         costs[RIGHT] = top.n_pending + (top.is_pending and top.head != state.nodes[s0].below)
         if legal >> SWAP & 1 and top.order > gold[b0].order:
-            if LAZY & 1 and legal >> RIGHT & 1 and costs[RIGHT] == 0:
+            if legal >> RIGHT & 1 and costs[RIGHT] == 0:
                 return 1 << RIGHT
-            return 1 << SHIFT if LAZY & 2 and gold[b0].is_local and gold[b0].head > b0 else 1 << SWAP
+            return 1 << SHIFT if gold[b0].is_local and gold[b0].head > b0 else 1 << SWAP
         costs[SHIFT] = lose_by_shift(gold, state, False)
         return cheapest(costs, legal & ~(1 << SWAP))
 

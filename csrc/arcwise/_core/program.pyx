@@ -24,6 +24,7 @@ cpdef enum Operation:  # a and b are registers, c is a constant
     EQUAL
     COMBINE  # a * c + b
     CONSTANT
+    LAST  # the address of the last word
     TALLY_ROW  # where the tag counts start, up to the earlier of addresses a and b (c = 0) or short of the later one
     TALLY  # four counts, from byte c of the row a
     COUNT  # byte c of b minus that of a, up to 2
@@ -118,6 +119,8 @@ cdef class Program:
             elif instruction.operation == CONSTANT:
                 for i in range(LANES):
                     out[i] = c
+            elif instruction.operation == LAST:
+                memcpy(out, lanes.length, sizeof(lanes.length))
             elif instruction.operation == TALLY_ROW:
                 for i in range(LANES):
                     low = max(min(a[i], b[i]), <int32_t>ROOT)

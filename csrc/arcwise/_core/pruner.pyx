@@ -54,7 +54,7 @@ cdef class Pruner:
     """
 
     def __init__(self, Scorer scorer not None, Words words not None, int32_t most_heads, float threshold):
-        if scorer.n_outputs != 1 or most_heads < 1:
+        if scorer.n_outputs != 1 or most_heads < 1 or not threshold >= 0:
             raise ValueError("a pruner scores single arcs and keeps at least one")
         self.scorer, self.words, self.most_heads, self.threshold = scorer, words, most_heads, threshold
         self.lanes, self.nearby = Lanes(words, [scorer]), Arcs()

@@ -21,39 +21,69 @@ typedef struct {
 
 // Multiply-shift hashing of every template in every lane. A feature is dropped, the same way wherever
 // it occurs under one salt, with probability dropout / 2^32.
+template <int BYTES>
 LOOP void hash_rows(const Hashing* how, const uint32_t* __restrict registers, uint32_t dropout, uint32_t salt,
                     uint32_t* __restrict rows) {
-    const Atom* atom = how->atoms;
-    const int shift = how->shift, align = how->align;
+    typedef uint32_t Hashes __attribute__((vector_size(BYTES), aligned(4)));
+    const int n = LANES * 4 / BYTES, shift = how->shift, align = how->align;
     const uint32_t zero_row = how->zero_row;
-    typedef uint32_t Lanes __attribute__((vector_size(LANES * 2), aligned(4)));
+    const Atom* atom = how->atoms;
     for (int t = 0; t < how->n_templates; t++, rows += LANES) {
-        Lanes low = (Lanes){0} + how->templates[t].seed, high = low;
-        for (const Atom* end = atom + how->templates[t].n_atoms; atom < end; atom++) {
-            const Lanes* values = (const Lanes*)(registers + atom->reg * LANES);
-            low += values[0] * atom->multiplier;
-            high += values[1] * atom->multiplier;
-        }
-        ((Lanes*)rows)[0] = low >> shift << align;
-        ((Lanes*)rows)[1] = high >> shift << align;
-        if (dropout)
-            for (int lane = 0; lane < LANES; lane++) {
-                uint32_t draw = (rows[lane] ^ salt) * 0x9E3779B1u;
-                rows[lane] = (draw ^ draw >> 15) * 0x85EBCA6Bu < dropout ? zero_row : rows[lane];
+        Hashes hashes[n];
+        for (int i = 0; i < n; i++) hashes[i] = Hashes{} + how->templates[t].seed;
+        for (const Atom* end = atom + how->templates[t].n_atoms; atom < end; atom++)
+            for (int i = 0; i < n; i++) hashes[i] += ((const Hashes*)(registers + atom->reg * LANES))[i] * atom->multiplier;
+        for (int i = 0; i < n; i++) {
+            Hashes row = hashes[i] >> shift << align;
+            if (dropout) {
+                Hashes draw = (row ^ salt) * 0x9E3779B1u;
+                Hashes is_dropped = (Hashes)((draw ^ draw >> 15) * 0x85EBCA6Bu < dropout);
+                row ^= (row ^ zero_row) & is_dropped;
             }
+            ((Hashes*)rows)[i] = row;
+        }
     }
 }
 
-// The next three add up rows for several lanes or outputs at once, which keeps many cache misses in flight.
-// Plain loads are used, since gather instructions are slower on most CPUs.
-template <typename Weight, typename Sum, int N_LANES, int N_OUTPUTS>
-LOOP void add_rows(const Weight* table, const uint32_t* rows, int n_rows, float scale, float* out) {
-    Sum sums[N_LANES][N_OUTPUTS] = {};
+// The add_ loops sum several lanes or outputs at once, which keeps many cache misses in flight.
+// They use plain loads, since gather instructions are slower on most CPUs.
+
+// One output of eight lanes.
+template <typename Weight>
+LOOP void add_singles(const Weight* table, const uint32_t* rows, int n_rows, float scale, float* out) {
+    decltype(Weight() + 0) sums[8] = {};
     for (int t = 0; t < n_rows; t++, rows += LANES)
-        for (int lane = 0; lane < N_LANES; lane++)
-            for (int k = 0; k < N_OUTPUTS; k++) sums[lane][k] += (table + rows[lane])[k];
-    for (int lane = 0; lane < N_LANES; lane++)
-        for (int k = 0; k < N_OUTPUTS; k++) out[lane * N_OUTPUTS + k] += sums[lane][k] * scale;
+        for (int lane = 0; lane < 8; lane++) sums[lane] += table[rows[lane]];
+    for (int lane = 0; lane < 8; lane++) out[lane] += sums[lane] * scale;
+}
+
+// WIDE outputs of one lane, in registers of BYTES bytes. Shifts split a pair of int8 into two int16.
+template <int BYTES>
+LOOP void add_wide(const int8_t* table, const uint32_t* rows, int n_rows, float scale, float* __restrict out) {
+    typedef int16_t Pairs __attribute__((vector_size(BYTES), aligned(1), may_alias));
+    Pairs even[WIDE / BYTES] = {}, odd[WIDE / BYTES] = {};
+    for (int t = 0; t < n_rows; t++)
+        for (int k = 0; k < WIDE / BYTES; k++) {
+            Pairs pairs = ((const Pairs*)(table + rows[t * LANES]))[k];
+            even[k] += pairs << 8 >> 8;
+            odd[k] += pairs >> 8;
+        }
+    int16_t sums[2][WIDE / 2];
+    memcpy(sums[0], even, WIDE);
+    memcpy(sums[1], odd, WIDE);
+    for (int k = 0; k < WIDE / 2; k++) {
+        out[2 * k] += sums[0][k] * scale;
+        out[2 * k + 1] += sums[1][k] * scale;
+    }
+}
+
+template <int BYTES>
+LOOP void add_wide(const float* table, const uint32_t* rows, int n_rows, float scale, float* __restrict out) {
+    typedef float Floats __attribute__((vector_size(BYTES), aligned(4)));
+    Floats sums[WIDE * 4 / BYTES] = {};
+    for (int t = 0; t < n_rows; t++)
+        for (int k = 0; k < WIDE * 4 / BYTES; k++) sums[k] += ((const Floats*)(table + rows[t * LANES]))[k];
+    for (int k = 0; k < WIDE * 4 / BYTES; k++) ((Floats*)out)[k] += sums[k] * scale;
 }
 
 // Four outputs of four lanes.
@@ -84,22 +114,21 @@ LOOP void add_quads(const float* table, const uint32_t* rows, int n_rows, float 
 
 // out[lane * stride + k] = scale * the sum over templates of table[rows[template][lane] + k].
 // The stride is 1, 4, 8 or a multiple of WIDE, and `out` has room for LANES lanes.
-template <typename Weight, typename Sum>
+template <int BYTES, typename Weight>
 LOOP void sum_rows(const Weight* table, const uint32_t* rows, int n_templates, int n_lanes, int stride, float scale,
                    float* out) {
     memset(out, 0, sizeof(float) * stride * (stride < WIDE ? LANES : n_lanes));
     for (int first = 0; first < n_templates; first += INT16_ROWS, rows += INT16_ROWS * LANES) {
         int n = n_templates - first < INT16_ROWS ? n_templates - first : INT16_ROWS;
         if (stride == 1)
-            for (int i = 0; i < n_lanes; i += 8)
-                add_rows<Weight, decltype(Sum() + 0), 8, 1>(table, rows + i, n, scale, out + i);
+            for (int i = 0; i < n_lanes; i += 8) add_singles(table, rows + i, n, scale, out + i);
         else if (stride < WIDE)
             for (int i = 0; i < n_lanes; i += 4)
                 for (int k = 0; k < stride; k += 4) add_quads(table + k, rows + i, n, scale, out + i * stride + k, stride);
         else
             for (int i = 0; i < n_lanes; i++)
                 for (int k = 0; k < stride; k += WIDE)
-                    add_rows<Weight, Sum, 1, WIDE>(table + k, rows + i, n, scale, out + i * stride + k);
+                    add_wide<BYTES>(table + k, rows + i, n, scale, out + i * stride + k);
     }
 }
 
@@ -131,24 +160,24 @@ typedef struct {
     int (*best_index)(const float*, const float*, int);
 } VectorPath;
 
-#define VECTOR_PATH(NAME, TARGET, SUPPORTED)                                                                       \
+#define VECTOR_PATH(NAME, BYTES, TARGET, SUPPORTED)                                                                \
     static int NAME##_supported() { return SUPPORTED; }                                                            \
     TARGET static void NAME##_hash(const Hashing* h, const uint32_t* r, uint32_t d, uint32_t s, uint32_t* o) {     \
-        hash_rows(h, r, d, s, o);                                                                                  \
+        hash_rows<BYTES>(h, r, d, s, o);                                                                           \
     }                                                                                                              \
     TARGET static void NAME##_int8(const int8_t* t, const uint32_t* r, int n, int l, int s, float c, float* o) {   \
-        sum_rows<int8_t, int16_t>(t, r, n, l, s, c, o);                                                            \
+        sum_rows<BYTES>(t, r, n, l, s, c, o);                                                                      \
     }                                                                                                              \
     TARGET static void NAME##_float(const float* t, const uint32_t* r, int n, int l, int s, float c, float* o) {   \
-        sum_rows<float, float>(t, r, n, l, s, c, o);                                                               \
+        sum_rows<BYTES>(t, r, n, l, s, c, o);                                                                      \
     }                                                                                                              \
     TARGET static int NAME##_best(const float* s, const float* p, int n) { return best_index(s, p, n); }           \
     static const VectorPath NAME = {#NAME, NAME##_supported, NAME##_hash, NAME##_int8, NAME##_float, NAME##_best};
 
-VECTOR_PATH(portable, , 1)
+VECTOR_PATH(portable, 16, , 1)
 #if defined(__x86_64__)
-VECTOR_PATH(avx2, __attribute__((target("avx2"))), __builtin_cpu_supports("avx2"))
-VECTOR_PATH(avx512, __attribute__((target("avx512f,avx512bw,avx512vl"))),
+VECTOR_PATH(avx2, 32, __attribute__((target("avx2"))), __builtin_cpu_supports("avx2"))
+VECTOR_PATH(avx512, 64, __attribute__((target("avx512f,avx512bw,avx512vl"))),
             __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
 static const VectorPath* const VECTOR_PATHS[] = {&portable, &avx2, &avx512, NULL};
 #else

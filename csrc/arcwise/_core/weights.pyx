@@ -70,6 +70,8 @@ cdef class Scorer:
         bits = len(weights).bit_length() - 1
         if weights.dtype != np.int8 or weights.shape != (1 << bits,) or not FEWEST_BITS <= bits <= MOST_BITS:
             raise ValueError("a weight table has the wrong size or type")
+        if not 0 < scale < 1e12:
+            raise ValueError("a weight table has an impossible scale")
         padded = lay_out(self, program, templates, n_outputs, bits, np.int8)
         self.weights[:] = weights
         self.scale = scale

@@ -1,9 +1,12 @@
 """Turns a batch's text into a table of hashed word attributes, which is all that features ever read."""
 
 cimport cython
+from cython.operator cimport dereference
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memset
 from libcpp.algorithm cimport sort, unique
+from libcpp.string cimport string
+from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
 from arcwise._core.batch cimport FEATS, FORM, LEMMA, UPOS, XPOS, Batch, Span, field_of
@@ -129,16 +132,17 @@ cdef class Extractor:
     """Fills `Words`.
 
     `columns` are (field, attribute, parameter) for the columns after the first five. Whole forms, lemmas and tags
-    outside `vocabulary` (None: nothing is) are missing. A missing tag is replaced by the word's other tag, and an
-    empty lemma by the start of its form.
+    outside `vocabulary` (None: nothing is) are missing. A missing UPOS is replaced by `usual_upos` of the XPOS,
+    or else by the XPOS; a missing XPOS by the UPOS; and an empty lemma by the start of its form.
     """
 
     cdef vector[Column] columns[N_SOURCES]
     cdef int32_t n_columns, slot_column
     cdef vector[uint32_t] known  # an open-addressed set; empty if everything is known
     cdef vector[uint32_t] counted_tags
+    cdef unordered_map[uint32_t, string] usual_upos  # with eight bytes of padding
 
-    def __init__(self, columns, const uint32_t[::1] vocabulary, counted_tags):
+    def __init__(self, columns, const uint32_t[::1] vocabulary, counted_tags, usual_upos):
         cdef size_t slot
         cdef Py_ssize_t i
         wholes = [(field, WHOLE, 0) for field in range(<int>FORM, N_SOURCES)]
@@ -150,6 +154,7 @@ cdef class Extractor:
                 self.slot_column = index
         self.n_columns = len(wholes) + len(columns)
         self.counted_tags = [hash_text(tag) for tag in counted_tags[:N_COUNTED - 1]]
+        self.usual_upos = {hash_text(xpos): upos.encode() + bytes(8) for xpos, upos in usual_upos.items()}
         if vocabulary is not None:
             self.known.resize(2 << len(vocabulary).bit_length())
             for i in range(vocabulary.shape[0]):
@@ -164,6 +169,12 @@ cdef class Extractor:
 
     cdef inline uint32_t if_known(self, uint32_t value) noexcept nogil:
         return value if self.known.empty() else self.known[self.slot_of(value)]
+
+    cdef inline Span guess_upos(self, uint32_t xpos, Span otherwise) noexcept nogil:
+        cdef unordered_map[uint32_t, string].iterator found = self.usual_upos.find(xpos)
+        if found == self.usual_upos.end():
+            return otherwise
+        return Span(<const uint8_t*>dereference(found).second.data(), dereference(found).second.size() - 8)
 
     def extract(self, Batch batch not None, const uint8_t[::1] dropped=None) -> Words:
         """`dropped` has, for each sentence, bit 1 << field set for the fields to treat as empty."""
@@ -209,6 +220,7 @@ cdef class Extraction:
         cdef size_t origin = origin_of(self.words, sentence)
         cdef uint32_t* row = self.words.cells + origin * n_columns
         cdef Span text[N_SOURCES]
+        cdef uint32_t xpos
         cdef bint has_upos, has_xpos, all_upos = True, all_xpos = True
         for column in range(n_columns):
             row[column - n_columns] = NO_WORD_VALUE
@@ -221,9 +233,10 @@ cdef class Extraction:
             self.copy(FEATS, text[<int>FEATS], row)
             self.copy(LEMMA, stem_of(text[<int>FORM]) if is_empty(text[<int>LEMMA]) else text[<int>LEMMA], row)
             has_upos = self.copy(UPOS, text[<int>UPOS], row) != MISSING
-            has_xpos = self.copy(XPOS, text[<int>XPOS], row) != MISSING
+            xpos = self.copy(XPOS, text[<int>XPOS], row)
+            has_xpos = xpos != MISSING
             if not has_upos:
-                self.copy(UPOS, text[<int>XPOS] if has_xpos else EMPTY, row)
+                self.copy(UPOS, self.extractor.guess_upos(xpos, text[<int>XPOS]) if has_xpos else EMPTY, row)
             if not has_xpos:
                 self.copy(XPOS, text[<int>UPOS] if has_upos else EMPTY, row)
             all_upos &= has_upos

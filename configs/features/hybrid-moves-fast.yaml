@@ -1,0 +1,20 @@
+# The most useful of hybrid-moves.
+- s0.xpos b0.xpos|b0.form
+- s1.xpos s0.xpos
+- s0.upos b0.feats
+- s0.feats s1.feats|b0.feats
+- s0.suffix2 b0.suffix2
+- s0.lemma s1.lemma
+- s0.form distance(s0,b0)
+- b0.form b1.upos
+- s0.upos b0.upos b1.xpos|b0.ldep.lemma|b0.ledge.form|b0-1.upos|s0.redge.form|distance(s0,b0)
+- s1.upos s0.upos b0.upos s0.feats|b1.upos|distance(s1,s0)
+- b0.xpos b1.xpos b2.xpos
+- s0.upos s0-1.upos s0+1.upos
+- s0.xpos s0.llabels|s0.rlabels
+- b0.xpos b0.llabels
+- s0.upos s1.upos s1.rlabels
+- s0.upos s0.ldep.lemma s1.lemma|b0.ldep.lemma
+- s0.ldep.lemma s1.ldep.lemma
+- s0.suffix3
+- b0.upos b1.upos b1.feats

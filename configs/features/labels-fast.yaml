@@ -1,0 +1,13 @@
+# The most useful of labels.
+- h.xpos d.xpos direction(h,d)
+- h.upos d.feats|d.lemma direction(h,d)
+- h.lemma d.upos direction(h,d)
+- h.lemma d.lemma
+- d.suffix3 direction(h,d)
+- d.upos h.upos d.llabels|d.ldep.lemma|distance(h,d)
+- d.upos d.ldep.lemma h.lemma
+- d.upos d-1.xpos d+1.xpos
+- d.upos h.llabels direction(h,d)
+- d.upos d.inner.label h.upos direction(h,d)
+- d.upos d.suffix2
+- h.prefix3 direction(h,d)

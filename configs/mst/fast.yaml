@@ -1,0 +1,2 @@
+description: First order
+extends: default

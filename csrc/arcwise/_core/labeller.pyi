@@ -1,0 +1,22 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.weights import Scorer
+from arcwise._core.words import Words
+
+FEWEST_OUTPUTS: int
+
+class Labeller:
+    def __init__(
+        self, scorer: Scorer, names: Sequence[str], on_root: Sequence[bool], on_word: Sequence[bool], margin: float = 0
+    ) -> None: ...
+    def label_trees(
+        self,
+        words: Words,
+        heads: NDArray[np.int32],
+        sentences: NDArray[np.int32],
+        gold: NDArray[np.int32] | None = None,
+        seed: int = 0,
+    ) -> NDArray[np.int32]: ...

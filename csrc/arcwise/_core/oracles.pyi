@@ -1,0 +1,4 @@
+class Oracle:
+    is_dynamic: bool
+
+class ArcHybridOracle(Oracle): ...

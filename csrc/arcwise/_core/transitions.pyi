@@ -1,0 +1,4 @@
+class System:
+    n_moves: int
+
+class ArcHybridSwap(System): ...

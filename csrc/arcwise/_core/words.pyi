@@ -1,0 +1,39 @@
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.batch import Batch, Field
+
+class Attribute(IntEnum):
+    WHOLE = 0
+    PREFIX = 1
+    SUFFIX = 2
+    SHAPE = 3
+    FEATURE = 4
+    TAG_SLOT = 5
+    EXTERNAL = 6
+
+def hash_text(text: str) -> int: ...
+
+class Words:
+    n_sentences: int
+    n_words: int
+    n_columns: int
+    longest: int
+    table: NDArray[np.uint32]
+    starts: NDArray[np.int32]
+    untagged: NDArray[np.bool_]
+    n_missing: NDArray[np.int64]
+    def word_tokens(self) -> NDArray[np.intp]: ...
+
+class Extractor:
+    def __init__(
+        self,
+        columns: Sequence[tuple[Field, Attribute, int]],
+        vocabulary: NDArray[np.uint32] | None,
+        counted_tags: Sequence[str],
+        usual_upos: Mapping[str, str],
+    ) -> None: ...
+    def extract(self, batch: Batch, dropped: NDArray[np.uint8] | None = None) -> Words: ...

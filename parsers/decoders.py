@@ -1,0 +1,38 @@
+"""The tree decoders, on NumPy arrays.
+
+`scores[head, dep]` is the score of an arc, with the root at 0, and minus infinity forbids it. Scores are read as
+float32. The result holds the heads of words 1 to n.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arcwise._core.arcs import Arcs, Decoder
+from arcwise._core.eisner import Eisner
+from arcwise._core.spanning import ChuLiuEdmonds
+
+
+def chu_liu_edmonds(scores: ArrayLike, *, single_root: bool = True) -> NDArray[np.int32]:
+    """The best tree, in O(n²) time."""
+    return _decode(ChuLiuEdmonds(), scores, single_root)
+
+
+def eisner(scores: ArrayLike, *, single_root: bool = True) -> NDArray[np.int32]:
+    """The best projective tree, in O(n³) time."""
+    return _decode(Eisner(), scores, single_root)
+
+
+def _arcs(scores: ArrayLike) -> Arcs:
+    matrix = np.ascontiguousarray(scores, np.float32)
+    if matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1]:
+        raise ValueError(f"scores must have the shape (n + 1, n + 1), not {matrix.shape}")
+    if not (matrix < np.inf).all():
+        raise ValueError("scores must be finite or minus infinity")
+    return Arcs.from_matrix(matrix)
+
+
+def _decode(decoder: Decoder, scores: ArrayLike, single_root: bool) -> NDArray[np.int32]:
+    heads = decoder.best_tree(_arcs(scores), single_root=single_root)
+    if heads is None:
+        raise ValueError("the allowed arcs hold no tree of this kind")
+    return heads

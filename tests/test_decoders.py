@@ -1,0 +1,68 @@
+import math
+
+import numpy as np
+import pytest
+from trees import all_trees, is_projective, is_tree
+
+from arcwise._core.arcs import Arcs
+from arcwise._core.eisner import Eisner
+from arcwise.decoders import chu_liu_edmonds, eisner
+
+
+def score_of(scores, heads):
+    return scores[list(heads), np.arange(1, len(scores))].sum()
+
+
+@pytest.mark.parametrize("n", range(1, 6))
+def test_the_enumerator_finds_the_known_numbers_of_trees(n):
+    assert len(all_trees(n)) == (n + 1) ** (n - 1)
+    assert len(all_trees(n, single_root=True)) == n ** (n - 1)
+    assert len(all_trees(n, projective=True)) == math.comb(3 * n, n) // (2 * n + 1)
+
+
+@pytest.mark.parametrize("single_root", [True, False])
+@pytest.mark.parametrize("decode", [chu_liu_edmonds, eisner])
+@pytest.mark.parametrize("forbidden", [0, 0.5])
+def test_decoders_match_brute_force(decode, single_root, forbidden):
+    random = np.random.RandomState(0)
+    for trial in range(400):
+        n = trial % 5 + 1
+        scores = random.randint(-9, 9, (n + 1, n + 1)).astype(float)
+        scores[0] += random.randint(12)  # tempts the decoder with several roots
+        scores[random.rand(n + 1, n + 1) < forbidden] = -np.inf
+        trees = all_trees(n, single_root=single_root, projective=decode is eisner)
+        best = scores[np.array(trees), np.arange(1, n + 1)].sum(1).max()
+        if best == -np.inf:
+            with pytest.raises(ValueError, match="no tree"):
+                decode(scores, single_root=single_root)
+        else:
+            heads = decode(scores, single_root=single_root)
+            assert tuple(heads) in trees
+            assert score_of(scores, heads) == best
+
+
+def test_the_best_single_root_need_not_be_a_root_of_the_best_tree():
+    random = np.random.RandomState(1)
+    for _ in range(30):
+        scores = random.randint(100, size=(31, 31)).astype(float)
+        scores[0] += 15
+        by_root = []
+        for root in range(1, 31):
+            forced = scores.copy()
+            forced[0, np.arange(31) != root] = -np.inf
+            by_root.append(score_of(scores, chu_liu_edmonds(forced, single_root=False)))
+        assert score_of(scores, chu_liu_edmonds(scores)) == max(by_root)
+
+
+@pytest.mark.parametrize("single_root", [True, False])
+def test_decoding_in_pieces_gives_a_projective_tree(single_root):
+    arcs = Arcs.from_matrix(np.random.RandomState(2).rand(41, 41).astype(np.float32))
+    heads = Eisner(7).best_tree(arcs, single_root=single_root)
+    assert is_tree(heads, single_root=single_root)
+    assert is_projective(heads)
+
+
+@pytest.mark.parametrize("scores", [np.zeros((2, 3)), np.zeros(4), np.zeros((0, 0)), np.full((3, 3), np.nan)])
+def test_bad_scores_are_refused(scores):
+    with pytest.raises(ValueError, match="scores must"):
+        chu_liu_edmonds(scores)
