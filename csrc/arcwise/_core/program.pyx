@@ -75,7 +75,6 @@ cdef class Program:
         cdef const int32_t* a
         cdef const int32_t* b
         cdef const int32_t* source
-        cdef const uint8_t* counts
         cdef uint32_t n_columns = lanes.words.n_columns
         cdef int32_t i, c, low, high
         cdef size_t step
@@ -84,9 +83,9 @@ cdef class Program:
             instruction = self.instructions[step]
             a, b, c = registers + instruction.a * LANES, registers + instruction.b * LANES, instruction.c
             if instruction.operation == WORD:
-                gather(<const int32_t*>lanes.words.cells + c, a, n_lanes, out)
+                gather(lanes.words.cells + c, 4, a, n_lanes, out)
             elif instruction.operation == NODE:
-                gather(<const int32_t*>lanes.nodes + c, a, n_lanes, out)
+                gather(<const int32_t*>lanes.nodes + c, 4, a, n_lanes, out)
             elif instruction.operation == WORD_ROW:
                 for i in range(LANES):
                     out[i] = <uint32_t>(lanes.origin[i] + a[i]) * n_columns
@@ -127,20 +126,18 @@ cdef class Program:
                     high = max(max(a[i], b[i]) - 1, low)
                     out[i] = <uint32_t>(lanes.origin[i] + (high if c else low)) * N_COUNTED
             elif instruction.operation == TALLY:
-                counts = lanes.words.counts + c
-                for i in range(n_lanes):
-                    memcpy(&out[i], counts + <uint32_t>a[i], 4)
+                gather(lanes.words.counts + c, 1, a, n_lanes, out)
             elif instruction.operation == COUNT:
                 for i in range(LANES):
                     out[i] = min((b[i] >> 8 * c) - (a[i] >> 8 * c) & 255, <int32_t>MOST_COUNTED)
             out += LANES
 
 
-cdef inline void gather(const int32_t* source, const int32_t* rows, int32_t n, int32_t* out) noexcept nogil:
-    cdef int32_t i
-    if n == LANES:  # a constant count lets the compiler unroll
-        for i in range(LANES):
-            out[i] = source[<uint32_t>rows[i]]
-    else:
-        for i in range(n):
-            out[i] = source[<uint32_t>rows[i]]
+cdef inline void gather(const void* source, size_t unit, const int32_t* rows, size_t n, int32_t* out) noexcept nogil:
+    """out[i] = the four bytes at source + unit * rows[i]."""
+    cdef size_t i, k
+    for i in range(0, n - n % 8, 8):
+        for k in range(8):  # a constant count, which the compiler unrolls
+            memcpy(&out[i + k], <const uint8_t*>source + unit * <uint32_t>rows[i + k], 4)
+    for i in range(n - n % 8, n):
+        memcpy(&out[i], <const uint8_t*>source + unit * <uint32_t>rows[i], 4)

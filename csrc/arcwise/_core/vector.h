@@ -29,12 +29,11 @@ LOOP void hash_rows(const Hashing* how, const uint32_t* __restrict registers, ui
     const uint32_t zero_row = how->zero_row;
     const Atom* atom = how->atoms;
     for (int t = 0; t < how->n_templates; t++, rows += LANES) {
-        Hashes hashes[n];
-        for (int i = 0; i < n; i++) hashes[i] = Hashes{} + how->templates[t].seed;
+        Hashes hashes[n] = {};
         for (const Atom* end = atom + how->templates[t].n_atoms; atom < end; atom++)
             for (int i = 0; i < n; i++) hashes[i] += ((const Hashes*)(registers + atom->reg * LANES))[i] * atom->multiplier;
         for (int i = 0; i < n; i++) {
-            Hashes row = hashes[i] >> shift << align;
+            Hashes row = (hashes[i] + how->templates[t].seed) >> shift << align;
             if (dropout) {
                 Hashes draw = (row ^ salt) * 0x9E3779B1u;
                 Hashes is_dropped = (Hashes)((draw ^ draw >> 15) * 0x85EBCA6Bu < dropout);
@@ -43,6 +42,12 @@ LOOP void hash_rows(const Hashing* how, const uint32_t* __restrict registers, ui
             ((Hashes*)rows)[i] = row;
         }
     }
+}
+
+LOOP void prefetch_rows(const void* table, size_t unit, const uint32_t* rows, int n_templates, int n_lanes) {
+    for (int t = 0; t < n_templates; t++, rows += LANES)
+        for (int i = 0; i < n_lanes; i += 8)
+            for (int k = 0; k < 8; k++) __builtin_prefetch((const char*)table + unit * rows[i + k], 0, 2);
 }
 
 // The add_ loops sum several lanes or outputs at once, which keeps many cache misses in flight.

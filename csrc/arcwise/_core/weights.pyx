@@ -22,6 +22,10 @@ cdef extern from "vector.h" nogil:
         int (*best_index)(const float*, const float*, int) noexcept nogil
 
     const VectorPath** VECTOR_PATHS
+    void prefetch_rows(const void* table, size_t unit, const uint32_t* rows, int n_templates, int n_lanes)
+
+cdef enum:
+    CACHED_WEIGHTS = 3 << 20  # in smaller tables, prefetching costs more than it saves
 
 cdef const VectorPath* path
 
@@ -85,6 +89,11 @@ cdef class Scorer:
     cdef const float* score(self, Lanes lanes, int32_t n_lanes) noexcept nogil:
         """The scores, `stride` apart, valid until the lanes are next used."""
         self.find_rows(lanes, n_lanes)
+        if self.hashing.zero_row > CACHED_WEIGHTS:
+            if self.current:
+                prefetch_rows(self.current, sizeof(float), lanes.rows, self.n_templates, n_lanes)
+            else:
+                prefetch_rows(self.quantised, 1, lanes.rows, self.n_templates, n_lanes)
         if self.current:
             path.sum_float(self.current, lanes.rows, self.n_templates, n_lanes, self.stride, 1, lanes.scores)
         else:

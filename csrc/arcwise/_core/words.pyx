@@ -136,7 +136,7 @@ cdef class Extractor:
     or else by the XPOS; a missing XPOS by the UPOS; and an empty lemma by the start of its form.
     """
 
-    cdef vector[Column] columns[N_SOURCES]
+    cdef vector[vector[Column]] columns  # of each field
     cdef int32_t n_columns, slot_column
     cdef vector[uint32_t] known  # an open-addressed set; empty if everything is known
     cdef vector[uint32_t] counted_tags
@@ -147,6 +147,7 @@ cdef class Extractor:
         cdef Py_ssize_t i
         wholes = [(field, WHOLE, 0) for field in range(<int>FORM, N_SOURCES)]
         self.slot_column = -1
+        self.columns.resize(N_SOURCES)
         for index, (field, attribute, parameter) in enumerate([*wholes, *columns]):
             if attribute != EXTERNAL:
                 self.columns[<int>field].push_back(Column(index, attribute, parameter))
@@ -202,14 +203,16 @@ cdef class Extraction:
     cdef Extractor extractor
     cdef Batch batch
     cdef Words words
-    cdef vector[uint64_t] keys[N_SOURCES]
-    cdef vector[uint32_t] values[N_SOURCES]
+    cdef vector[vector[uint64_t]] keys  # of each field
+    cdef vector[vector[uint32_t]] values
     cdef vector[uint32_t] letters
     cdef vector[uint64_t] tags
     cdef int64_t n_missing[N_SOURCES]
 
     def __init__(self, Extractor extractor, Batch batch, Words words):
         self.extractor, self.batch, self.words = extractor, batch, words
+        self.keys.resize(N_SOURCES)
+        self.values.resize(N_SOURCES)
         for field in range(<int>FORM, N_SOURCES):
             self.keys[field].resize(1 << CACHE_BITS)
             self.values[field].resize(extractor.columns[field].size() << CACHE_BITS)
