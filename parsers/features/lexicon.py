@@ -27,6 +27,7 @@ class Lexicon:
         counted_tags: Sequence[str],
         filled: Sequence[str],
         usual_upos: dict[str, str],
+        is_mirrored: bool = False,
     ) -> None:
         self.vocabulary = vocabulary  # hashes of the known forms, lemmas and tags
         self.tags = {name: list(tags[name]) for name in tags}  # of each tag column, the most frequent first
@@ -34,6 +35,7 @@ class Lexicon:
         self.counted_tags = list(counted_tags)  # which `between(…,*)` stands for
         self.filled = [name for name in WHOLE_FIELDS if name in filled]  # the columns that most training words have
         self.usual_upos = usual_upos  # of each XPOS
+        self.is_mirrored = bool(is_mirrored)  # does the parser see each sentence from right to left?
         self._columns = {(field, Attribute.WHOLE, 0): index for index, field in enumerate(WHOLE_FIELDS.values())}
 
     @classmethod
@@ -42,7 +44,7 @@ class Lexicon:
         return cls(None, {}, ["Case"], ["VERB"], [], {})
 
     @classmethod
-    def collect(cls, batch: Batch) -> Self:
+    def collect(cls, batch: Batch, *, is_mirrored: bool = False) -> Self:
         counts = {name: _count(batch, field) for name, field in WHOLE_FIELDS.items() if field != Field.FORM}
         attributes: Counter[str] = Counter()
         for feats, count in counts["feats"].items():
@@ -57,6 +59,7 @@ class Lexicon:
             [tag for tag, count in coarse.most_common(MOST_COUNTED_TAGS) if count > RARE * batch.n_words],
             [name for name, column in counts.items() if 2 * column.total() > batch.n_words],
             _usual_upos(batch),
+            is_mirrored,
         )
 
     @classmethod
@@ -65,7 +68,10 @@ class Lexicon:
 
     def component(self) -> Component:
         assert self.vocabulary is not None
-        meta = {name: getattr(self, name) for name in ("tags", "attributes", "counted_tags", "filled", "usual_upos")}
+        meta = {
+            name: getattr(self, name)
+            for name in ("tags", "attributes", "counted_tags", "filled", "usual_upos", "is_mirrored")
+        }
         return Component("lexicon", meta, {"vocabulary": self.vocabulary})
 
     @property
@@ -84,7 +90,13 @@ class Lexicon:
 
     @cached_property
     def _extractor(self) -> Extractor:
-        return Extractor(list(self._columns)[len(WHOLE_FIELDS) :], self.vocabulary, self.counted_tags, self.usual_upos)
+        return Extractor(
+            list(self._columns)[len(WHOLE_FIELDS) :],
+            self.vocabulary,
+            self.counted_tags,
+            self.usual_upos,
+            self.is_mirrored,
+        )
 
 
 def _count(batch: Batch, field: Field) -> Counter[str]:

@@ -15,7 +15,7 @@ class Scope(NamedTuple):
 
 
 _ARC = {"h": Start(0), "d": Start(1)}
-_STATE = {"s": Start(2, "below"), "b": Start(3, "after")}
+_STATE = {"s": Start(2, "below"), "b": Start(3, "after"), "t": Start(4, "below_other"), "n": Start(5, "after")}
 
 MOVE = Scope(_STATE, has_tree=True)
 MOVE_LABEL = Scope(_ARC | _STATE, has_tree=True)

@@ -35,5 +35,6 @@ class Extractor:
         vocabulary: NDArray[np.uint32] | None,
         counted_tags: Sequence[str],
         usual_upos: Mapping[str, str],
+        is_mirrored: bool = False,
     ) -> None: ...
     def extract(self, batch: Batch, dropped: NDArray[np.uint8] | None = None) -> Words: ...

@@ -138,15 +138,16 @@ cdef class Extractor:
 
     cdef vector[vector[Column]] columns  # of each field
     cdef int32_t n_columns, slot_column
+    cdef bint is_mirrored  # are each sentence's words listed from right to left?
     cdef vector[uint32_t] known  # an open-addressed set; empty if everything is known
     cdef vector[uint32_t] counted_tags
     cdef unordered_map[uint32_t, string] usual_upos  # with eight bytes of padding
 
-    def __init__(self, columns, const uint32_t[::1] vocabulary, counted_tags, usual_upos):
+    def __init__(self, columns, const uint32_t[::1] vocabulary, counted_tags, usual_upos, bint is_mirrored=False):
         cdef size_t slot
         cdef Py_ssize_t i
         wholes = [(field, WHOLE, 0) for field in range(<int>FORM, N_SOURCES)]
-        self.slot_column = -1
+        self.slot_column, self.is_mirrored = -1, is_mirrored
         self.columns.resize(N_SOURCES)
         for index, (field, attribute, parameter) in enumerate([*wholes, *columns]):
             if attribute != EXTERNAL:
@@ -219,7 +220,8 @@ cdef class Extraction:
 
     cdef bint fill(self, int32_t sentence, uint8_t dropped) except -1 nogil:
         """Fills the sentence's tokens, and tells whether one of its tag columns is usable."""
-        cdef int32_t n_columns = self.words.n_columns, column, word, field
+        cdef int32_t n_columns = self.words.n_columns, column, place, word, field
+        cdef int32_t first = self.words.first_word[sentence], end = self.words.first_word[sentence + 1]
         cdef size_t origin = origin_of(self.words, sentence)
         cdef uint32_t* row = self.words.cells + origin * n_columns
         cdef Span text[N_SOURCES]
@@ -228,7 +230,8 @@ cdef class Extraction:
         for column in range(n_columns):
             row[column - n_columns] = NO_WORD_VALUE
             row[column] = ROOT_VALUE
-        for word in range(self.words.first_word[sentence], self.words.first_word[sentence + 1]):
+        for place in range(first, end):
+            word = first + end - 1 - place if self.extractor.is_mirrored else place
             row += n_columns
             for field in range(<int>FORM, N_SOURCES):
                 text[field] = EMPTY if dropped >> field & 1 else field_of(self.batch, word, field)
