@@ -11,6 +11,7 @@ from libcpp.vector cimport vector
 
 from arcwise._core.batch cimport N_OFFSETS, PADDING, Batch, Multiword, Sentence, Span, seal
 from arcwise._core.bytescan cimport Line, copy_loosely, count_byte, split_line
+from arcwise._core.lines cimport is_bom, is_gap, is_line_end, next_line, skip_margin
 
 import unicodedata
 
@@ -63,36 +64,6 @@ cdef struct Fault:
     const uint8_t* sentence
     int64_t found
     int64_t expected
-
-
-cdef inline bint is_line_end(uint8_t byte) noexcept nogil:
-    return byte == c'\n' or byte == c'\r'
-
-
-cdef inline bint is_gap(uint8_t byte) noexcept nogil:
-    return byte == c' ' or byte == c'\t'
-
-
-cdef inline bint is_bom(const uint8_t* at, const uint8_t* end) noexcept nogil:
-    return end - at >= 3 and at[0] == 0xEF and at[1] == 0xBB and at[2] == 0xBF
-
-
-cdef inline const uint8_t* next_line(const uint8_t* at, const uint8_t* end) noexcept nogil:
-    """Steps over a line end: LF, CR LF, a lone CR, or the CR CR LF of a file converted twice."""
-    if at == end:
-        return end
-    if at[0] == c'\r':
-        if end - at > 1 and at[1] == c'\n':
-            return at + 2
-        if end - at > 2 and at[1] == c'\r' and at[2] == c'\n':
-            return at + 3
-    return at + 1
-
-
-cdef inline const uint8_t* skip_margin(const uint8_t* at, const uint8_t* end) noexcept nogil:
-    while at < end and (is_gap(at[0]) or is_bom(at, end)):
-        at += 1 if is_gap(at[0]) else 3
-    return at
 
 
 cdef inline int32_t read_number(const uint8_t** at, const uint8_t* end) noexcept nogil:

@@ -1,0 +1,3 @@
+from collections.abc import Sequence
+
+def select_columns(text: bytes, fields: Sequence[int], *, is_conllu: bool) -> tuple[bytes, dict[str, int]]: ...

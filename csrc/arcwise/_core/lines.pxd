@@ -1,0 +1,33 @@
+# Line ends and margins as people save them, for every format's reader.
+
+from libc.stdint cimport uint8_t
+
+
+cdef inline bint is_line_end(uint8_t byte) noexcept nogil:
+    return byte == c'\n' or byte == c'\r'
+
+
+cdef inline bint is_gap(uint8_t byte) noexcept nogil:
+    return byte == c' ' or byte == c'\t'
+
+
+cdef inline bint is_bom(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    return end - at >= 3 and at[0] == 0xEF and at[1] == 0xBB and at[2] == 0xBF
+
+
+cdef inline const uint8_t* next_line(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    """Steps over a line end: LF, CR LF, a lone CR, or the CR CR LF of a file converted twice."""
+    if at == end:
+        return end
+    if at[0] == c'\r':
+        if end - at > 1 and at[1] == c'\n':
+            return at + 2
+        if end - at > 2 and at[1] == c'\r' and at[2] == c'\n':
+            return at + 3
+    return at + 1
+
+
+cdef inline const uint8_t* skip_margin(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    while at < end and (is_gap(at[0]) or is_bom(at, end)):
+        at += 1 if is_gap(at[0]) else 3
+    return at

@@ -1,0 +1,79 @@
+"""The file formats, as translations to and from the CoNLL-U of the one reader and writer."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import PurePath
+from typing import Literal, NamedTuple, TypeAlias
+
+from arcwise._core.batch import Field
+from arcwise._core.columns import select_columns
+from arcwise._core.malttab import malttab_to_conllu
+from arcwise.errors import UsageError
+from arcwise.files import COMPRESSIONS, open_output
+from arcwise.progress import SILENT, Progress
+from arcwise.treebank.blocks import Source
+
+FormatName: TypeAlias = Literal["conllu", "conllx", "malttab"]
+
+
+class Format(NamedTuple):
+    title: str
+    suffixes: tuple[str, ...]
+    # (block, file, first line) -> CoNLL-U with each word on its old line; None if the reader takes the format as it is
+    to_conllu: Callable[[bytearray, str, int], bytes] | None
+    # whole sentences -> their translation, and how much of what had to be dropped
+    from_conllu: Callable[[bytes], tuple[bytes, dict[str, int]]]
+
+
+FORMATS: dict[FormatName, Format] = {
+    "conllu": Format("CoNLL-U", (".conllu",), None, partial(select_columns, fields=list(Field), is_conllu=True)),
+    "conllx": Format(
+        "CoNLL-X", (".conll", ".conllx"), None, partial(select_columns, fields=list(Field), is_conllu=False)
+    ),
+    "malttab": Format(
+        "Malt-TAB",
+        (".tab", ".malttab"),
+        malttab_to_conllu,
+        partial(select_columns, fields=[Field.FORM, Field.XPOS, Field.HEAD, Field.DEPREL], is_conllu=False),
+    ),
+}
+
+
+def find_format(name: FormatName) -> Format:
+    if name not in FORMATS:
+        raise UsageError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+    return FORMATS[name]
+
+
+def guess_format(file: Source) -> FormatName | None:
+    """The format that a file's name tells, compressed or not."""
+    path = PurePath(os.fspath(file).lower())
+    suffix = path.with_suffix("").suffix if path.suffix in COMPRESSIONS else path.suffix
+    return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
+
+
+@contextmanager
+def open_treebank(
+    target: Source | None, format: FormatName | None, encoding: str = "utf-8", progress: Progress = SILENT
+) -> Iterator[Callable[[bytes], None]]:
+    """A function that writes whole sentences from `render` or `Batch.text` in a format, or as they are for None.
+
+    Warns at the end of what the format had no place for.
+    """
+    chosen = format and find_format(format)
+    dropped: Counter[str] = Counter()
+    with open_output(target, encoding) as output:
+
+        def write(text: bytes) -> None:
+            if chosen:
+                text, losses = chosen.from_conllu(text)
+                dropped.update(losses)
+            output.write(text)
+
+        yield write
+    if chosen and dropped:
+        listing = ", ".join(f"{kind} ({count:,})" for kind, count in dropped.items())
+        progress.warn(f"dropped what {chosen.title} has no place for: {listing}")
