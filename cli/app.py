@@ -20,9 +20,11 @@ COMMANDS = {
     "mst": "groups",
     "parse": "parse",
     "evaluate": "evaluate",
+    "convert": "convert",
     "info": "info",
     "config": "config",
     "download": "download",
+    "maltparser": "maltparser",
 }
 
 BAD_DATA = 1

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise import storage
-from arcwise._core.lifting import Origin
 from arcwise.errors import DataError, UsageError
 from arcwise.malt.pseudo_projective import (
     COVERED_NAME,
@@ -44,8 +43,8 @@ class Projectivize:
             )
             raise _error_at(trees.batch, words[0], cause)
         lifted, lowering = lift(trees, self.strategy, self.covered_roots, self.order)
-        seems_covered = Lowering.from_spelling(lifted.label_names).is_(Origin.COVERED)
-        if len(words := np.flatnonzero((seems_covered & ~lowering.is_(Origin.COVERED))[lifted.labels])):
+        seems_covered = Lowering.from_spelling(lifted.label_names).is_covered_root()
+        if len(words := np.flatnonzero((seems_covered & ~lowering.is_covered_root())[lifted.labels])):
             cause = f"this word's head has the label {COVERED_NAME!r}, which marks covered roots; rename the label"
             raise _error_at(trees.batch, words[0], cause)
         return Parse(lifted.heads, lifted.labels, lifted.label_names)

@@ -60,6 +60,10 @@ class Lowering:
     def component(self) -> Component:
         return Component("lowering", {"names": self.names}, {"meanings": self.meanings, "counts": self.counts})
 
+    def is_covered_root(self) -> NDArray[np.bool_]:
+        """For each marked label."""
+        return np.equal(self.meanings[:, _ORIGIN], Origin.COVERED)
+
     def lower(self, parse: Parse, starts: NDArray[np.int32], *, single_root: bool) -> Parse:
         """Trees with plain labels, from trees with any marks. Safe to call from several threads at once.
 

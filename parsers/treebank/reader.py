@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeAlias, TypeVar
 
@@ -12,6 +12,7 @@ from arcwise._core.scanner import scan
 from arcwise.files import codec_name
 from arcwise.threads import Pause, ordered_map, usable_cpus
 from arcwise.treebank.blocks import BLOCK_BYTES, Block, Source, cut_blocks, read_blocks
+from arcwise.treebank.formats import FormatName, find_format
 
 Result = TypeVar("Result")
 Sources: TypeAlias = Source | Iterable[Source]
@@ -21,6 +22,7 @@ Sources: TypeAlias = Source | Iterable[Source]
 class ReadOptions:
     encoding: str = "utf-8"
     skip_invalid: bool = False  # pass bad sentences through, and list them in `Batch.problems`
+    format: FormatName = "conllu"  # which also reads CoNLL-X
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "encoding", codec_name(self.encoding))
@@ -37,9 +39,13 @@ def _map_blocks(
     blocks: Iterable[Block | Pause], function: Callable[[Batch], Result], options: ReadOptions, threads: int
 ) -> Iterator[Result]:
     _keep_freed_memory()
+    to_conllu = find_format(options.format).to_conllu
 
     def process(block: Block) -> Result:
-        return function(scan(*block, skip_invalid=options.skip_invalid, encoding=options.encoding))
+        text = to_conllu(*block) if to_conllu else block.text
+        return function(
+            scan(text, block.file, block.first_line, skip_invalid=options.skip_invalid, encoding=options.encoding)
+        )
 
     return ordered_map(process, blocks, threads=threads)
 
@@ -82,7 +88,7 @@ def map_text(
 ) -> Iterator[Result]:
     """`map_batches` for a treebank in memory. `name` stands for the file in messages; the encoding applies to bytes."""
     if isinstance(text, str):
-        text, options = text.encode(errors="surrogatepass"), ReadOptions(skip_invalid=options.skip_invalid)
+        text, options = text.encode(errors="surrogatepass"), replace(options, encoding="utf-8")
     threads = (threads or usable_cpus()) if len(text) > BLOCK_BYTES else 1
     return _map_blocks(cut_blocks(io.BytesIO(text), name, options.encoding), function, options, threads)
 

@@ -49,6 +49,13 @@ def read_trees(
     return Trees(batch, heads, *_labels(batch))
 
 
+def checked_trees(batch: Batch, job: str) -> Trees:
+    """The trees of one batch. The first sentence that is no labelled tree is refused in the name of `job`."""
+    for _, error in find_faults(batch, partial=False, job=job):
+        raise error
+    return Trees(batch, batch.heads(), *_labels(batch))
+
+
 def _labels(batch: Batch) -> tuple[NDArray[np.int32], list[str]]:
     codes, names = batch.strings(Field.DEPREL)
     label_names = sorted(set(names) - {"_"})
@@ -69,7 +76,7 @@ def _sound_trees(batch: Batch, options: ReadOptions, progress: Progress, partial
     return batch.select([sentence for sentence in range(batch.n_sentences) if sentence not in faults])
 
 
-def find_faults(batch: Batch, partial: bool) -> Iterator[tuple[int, DataError]]:
+def find_faults(batch: Batch, partial: bool, job: str = "training") -> Iterator[tuple[int, DataError]]:
     """The first fault of each sentence that has one."""
     starts, heads, (labels, _) = batch.starts, batch.heads(strict=False), _labels(batch)
     is_faulty = (heads == BAD_HEAD) | is_on_cycle(heads, starts)
@@ -84,7 +91,7 @@ def find_faults(batch: Batch, partial: bool) -> Iterator[tuple[int, DataError]]:
             yield sentence, batch.head_error(sentence, word)
         elif not partial and (heads[index] == NO_HEAD or labels[index] == NO_LABEL):
             column = "HEAD" if heads[index] == NO_HEAD else "DEPREL"
-            cause = f"word {word + 1} has no {column}; training needs a head and a label for every word"
+            cause = f"word {word + 1} has no {column}; {job} needs a head and a label for every word"
             yield sentence, batch.error(cause, sentence, word)
         else:
             yield sentence, batch.error(_describe_cycle(heads[starts[sentence] :], word + 1), sentence, word)

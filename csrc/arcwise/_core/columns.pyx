@@ -50,7 +50,7 @@ def select_columns(bytes text, vector[int] fields, *, bint is_conllu):
     cdef const uint8_t* end = at + len(text)
     cdef const uint8_t* start
     cdef Span cells[N_FIELDS]
-    cdef vector[uint8_t] is_kept = [kept in fields for kept in range(N_FIELDS)]
+    cdef vector[uint8_t] is_kept = vector[uint8_t](<size_t>N_FIELDS)
     cdef vector[int64_t] n_lost = vector[int64_t](<size_t>N_KINDS)
     cdef Line line
     cdef string out
@@ -58,6 +58,8 @@ def select_columns(bytes text, vector[int] fields, *, bint is_conllu):
     cdef size_t cell_start, cell_end
     if fields.empty() or not set(fields) <= set(range(N_FIELDS)):
         raise ValueError("no such fields")
+    for field in fields:
+        is_kept[field] = True
     with nogil:
         out.reserve(end - at)
         while at < end:

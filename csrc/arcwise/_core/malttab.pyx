@@ -31,7 +31,7 @@ def malttab_to_conllu(const uint8_t[::1] text, str file, int64_t first_line):
     cdef int64_t line_number = first_line - 1
     cdef int n_words = 0
     cdef size_t n_tabs, i
-    cdef bint is_sound = True
+    cdef bint has_tab, is_sound = True
     cdef Line line
     cdef string out
     with nogil:
@@ -50,8 +50,11 @@ def malttab_to_conllu(const uint8_t[::1] text, str file, int64_t first_line):
             else:
                 while is_gap((stop - 1)[0]):
                     stop -= 1
-                    n_tabs -= stop[0] == c'\t'
-                is_sound = line.n_tabs > 0 and n_tabs <= 3 and (
+                has_tab = n_tabs > 0
+                if stop != start + line.size:
+                    split_line(start, stop, &line)
+                    n_tabs = line.n_tabs
+                is_sound = has_tab and n_tabs <= 3 and (
                     n_tabs < 2 or is_head(start + line.tabs[1] + 1, start + line.tabs[2] if n_tabs == 3 else stop)
                 )
                 if not is_sound:
