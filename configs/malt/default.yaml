@@ -2,11 +2,21 @@ description: Greedy arc-hybrid with swap, trained with exploration
 system: arc-hybrid-swap
 epochs: 25
 single_root: auto
+direction: left-to-right
+oracle: dynamic
 exploration: 0.9
+beam: 1
+greedy_epochs: 0
+projectivize: auto
+covered_roots: none
+lifting_order: shortest
+allow_reduce: false
+allow_shift: true
+root_label: null
 column_dropout: 0.1
 word_dropout: 1
 moves:
-  features: [hybrid-moves]
+  features: [moves, auto]
   margin: 100
   dropout: 0.3
   weights_per_word: 64

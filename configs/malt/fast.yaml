@@ -1,7 +1,7 @@
 description: The default with a fifth of the features, and tables that fit the processor's cache
 extends: default
 moves:
-  features: [hybrid-moves-fast]
+  features: [moves-fast, auto]
   margin: 40
   dropout: 0.15
   max_bits: 21

@@ -1,5 +1,8 @@
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from arcwise._core.oracles import Oracle
 from arcwise._core.transitions import System
 
@@ -9,3 +12,7 @@ class Derivation:
     def best_moves(self) -> list[int]: ...
     def apply(self, move: int) -> None: ...
     def heads(self) -> list[int]: ...
+
+def are_derivable(
+    system: System, oracle: Oracle, heads: NDArray[np.int32], starts: NDArray[np.int32]
+) -> NDArray[np.bool_]: ...

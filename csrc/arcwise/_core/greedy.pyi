@@ -19,6 +19,7 @@ class GreedyRun:
         labels: NDArray[np.int32],
         sentences: NDArray[np.int32],
         *,
+        is_static: bool,
         margin: float,
         exploration: float,
         seed: int,

@@ -5,20 +5,17 @@ from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, uint64_t
 from libcpp.vector cimport vector
 
-from arcwise._core.labeller cimport DEP_INPUT, HEAD_INPUT, Labeller
+from arcwise._core.labeller cimport Labeller
 from arcwise._core.oracles cimport GoldWord, Oracle
-from arcwise._core.program cimport LANES, Lanes, place, set_input
+from arcwise._core.program cimport LANES, Lanes
 from arcwise._core.random cimport happens, next_random
 from arcwise._core.transitions cimport SHIFT, State, System
 from arcwise._core.tree cimport Node
+from arcwise._core.views cimport show_arc, show_state
 from arcwise._core.weights cimport Learner, Scorer
-from arcwise._core.words cimport NONE, ROOT, Words, length_of
+from arcwise._core.words cimport NONE, Words, length_of
 
 import numpy as np
-
-cdef enum:  # input registers, as in arcwise.features.scopes
-    STACK_INPUT = 2
-    BUFFER_INPUT = 3
 
 cdef struct Job:
     State state
@@ -54,6 +51,7 @@ cdef class GreedyRun:
     cdef Learner learner
     cdef const int32_t[::1] gold_heads, gold_labels
     cdef vector[GoldWord] gold
+    cdef bint is_static
     cdef float margin, exploration
     cdef uint64_t random
 
@@ -76,12 +74,13 @@ cdef class GreedyRun:
         return np.asarray(self.heads), np.asarray(self.labels)
 
     def learn(self, Oracle oracle not None, const int32_t[::1] heads, const int32_t[::1] labels,
-              const int32_t[::1] sentences, *, float margin, float exploration, uint64_t seed):
+              const int32_t[::1] sentences, *, bint is_static, float margin, float exploration, uint64_t seed):
         """Updates the weights on distinct `sentences`, following a wrong move with probability `exploration`."""
         if not len(heads) == len(labels) == self.words.n_words or self.labeller.learner is None:
             raise ValueError("expected one head and label for each word, and weights that can learn")
         self.oracle, self.learner, self.gold_heads, self.gold_labels = oracle, <Learner?>self.scorer, heads, labels
         self.margin, self.exploration, self.random = margin, exploration, seed
+        self.is_static = is_static
         self.gold.resize(self.nodes.size())
         with nogil:
             self.run(sentences)
@@ -129,7 +128,7 @@ cdef class GreedyRun:
         cdef Job* job
         cdef bint is_learning = self.oracle is not None
         for lane in range(n_jobs):
-            show(self.move_lanes, lane, &self.jobs[lane])
+            show_state(self.move_lanes, lane, self.jobs[lane].sentence, &self.jobs[lane].state)
         if is_learning:
             self.move_lanes.salt, self.label_lanes.salt = next_random(&self.random), next_random(&self.random)
         cdef const float* scores = self.scorer.score(self.move_lanes, n_jobs)
@@ -140,12 +139,9 @@ cdef class GreedyRun:
             scores += self.scorer.stride
             dep = job.state.dep
             if dep != NONE:
-                head = job.state.nodes[dep].head
-                show(self.label_lanes, n_arcs, job)
-                set_input(self.label_lanes, n_arcs, HEAD_INPUT, head)
-                set_input(self.label_lanes, n_arcs, DEP_INPUT, dep)
+                show_arc(self.label_lanes, n_arcs, job.sentence, &job.state)
                 if is_learning:
-                    word = self.words.first_word[job.sentence] + dep - 1
+                    word, head = self.words.first_word[job.sentence] + dep - 1, job.state.nodes[dep].head
                     gold_labels[n_arcs] = self.gold_labels[word] if self.gold_heads[word] == head else NONE
                 n_arcs += 1
             self.skip_forced_shifts(job)
@@ -156,7 +152,11 @@ cdef class GreedyRun:
 
     cdef int32_t correct(self, Job* job, int32_t lane, const float* scores, int32_t predicted) noexcept nogil:
         """Updates the weights unless a best move leads by the margin, and returns the move to make."""
-        cdef int32_t best_moves = self.oracle.best_moves(&self.gold[job.tree], &job.state, job.legal)
+        cdef GoldWord* gold = &self.gold[job.tree]
+        cdef int32_t best_moves = (
+            1 << self.oracle.static_move(gold, &job.state, job.legal) if self.is_static
+            else self.oracle.best_moves(gold, &job.state, job.legal)
+        )
         cdef int32_t good = best_move(scores, best_moves, self.system.n_moves), bad
         self.learner.clock += 1
         if job.legal & ~best_moves:
@@ -164,7 +164,7 @@ cdef class GreedyRun:
             if scores[good] - scores[bad] <= self.margin:
                 self.learner.add(self.move_lanes, lane, good, 1)
                 self.learner.add(self.move_lanes, lane, bad, -1)
-        if predicted != good and self.oracle.may_explore(best_moves, predicted):
+        if predicted != good and not self.is_static and self.oracle.is_dynamic:
             return predicted if happens(&self.random, self.exploration) else good
         return good
 
@@ -173,10 +173,3 @@ cdef class GreedyRun:
         for word in range(1, job.state.n_words + 1):
             self.heads[first + word] = job.state.nodes[word].head
             self.labels[first + word] = job.state.nodes[word].label_index
-
-
-cdef inline void show(Lanes lanes, int32_t lane, const Job* job) noexcept nogil:
-    place(lanes, lane, job.sentence)
-    lanes.tree[lane] = job.tree
-    set_input(lanes, lane, STACK_INPUT, job.state.s0)
-    set_input(lanes, lane, BUFFER_INPUT, job.state.b0)

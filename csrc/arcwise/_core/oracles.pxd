@@ -11,6 +11,8 @@ cdef struct GoldWord:  # word i is gold[i], and gold[NONE] exists
     bint is_pending  # can its own arc still be made?
     bint is_stacked
     bint is_local  # can its arc be made before anything is swapped?
+    int32_t component  # the highest word that local arcs lead up to
+    int32_t planes  # one bit for each plane that may hold its arc
 
 
 cdef class Oracle:
@@ -18,5 +20,8 @@ cdef class Oracle:
 
     cdef void start(self, GoldWord* gold, const int32_t* heads, int32_t n_words) noexcept nogil
     cdef int32_t best_moves(self, GoldWord* gold, State* state, int32_t legal) noexcept nogil
-    cdef bint may_explore(self, int32_t best_moves, int32_t move) noexcept nogil
+    cdef int32_t static_move(self, GoldWord* gold, State* state, int32_t legal) noexcept nogil
     cdef void follow(self, GoldWord* gold, const State* state, int32_t move) noexcept nogil
+
+
+cdef int32_t cheapest(const int32_t* costs, int32_t legal) noexcept nogil

@@ -22,7 +22,7 @@ cdef inline void settle(GoldWord* gold, int32_t word) noexcept nogil:
 
 
 cdef void order_projectively(GoldWord* gold, int32_t n_words) noexcept nogil:
-    """Numbers the words by an in-order walk, with the root last."""
+    """Numbers the words by an in-order walk, with the root last, and passes their components down."""
     cdef int32_t word = ROOT, dep = gold[ROOT].first_dep, place = 0, least = n_words + 1
     gold[ROOT].order = n_words + 1
     while word != NONE:
@@ -32,6 +32,7 @@ cdef void order_projectively(GoldWord* gold, int32_t n_words) noexcept nogil:
         if dep == NONE:
             word, dep = gold[word].head, gold[word].next_dep
         else:
+            gold[dep].component = gold[word].component if gold[dep].is_local else dep
             word, dep = dep, gold[dep].first_dep
     for word in range(n_words, -1, -1):
         gold[word].least_later_order = least
@@ -61,7 +62,7 @@ cdef class Oracle:
     cdef void start(self, GoldWord* gold, const int32_t* heads, int32_t n_words) noexcept nogil:
         cdef int32_t word, head
         for word in range(NONE, n_words + 1):
-            gold[word] = GoldWord(NONE, NONE, NONE, 0, 0, 0, word > ROOT, False, False)
+            gold[word] = GoldWord(NONE, NONE, NONE, 0, 0, 0, word > ROOT, False, False, word, 3)
         for word in range(n_words, 0, -1):
             gold[word].head = head = heads[word - 1]
             gold[word].next_dep, gold[head].first_dep = gold[head].first_dep, word
@@ -73,18 +74,50 @@ cdef class Oracle:
         """One bit for each best move; never none."""
         return legal
 
-    cdef bint may_explore(self, int32_t best_moves, int32_t move) noexcept nogil:
-        """Can the oracle still guide the parser after this wrong move?"""
-        return self.is_dynamic
+    cdef int32_t static_move(self, GoldWord* gold, State* state, int32_t legal) noexcept nogil:
+        """One of the best moves: an arc if possible, else the first."""
+        cdef int32_t moves = self.best_moves(gold, state, legal), move = SHIFT
+        if moves & (1 << LEFT | 1 << RIGHT):
+            move = LEFT
+        while not moves >> move & 1:
+            move += 1
+        return move
 
     cdef void follow(self, GoldWord* gold, const State* state, int32_t move) noexcept nogil:
         """Is told each move, before it is applied."""
 
 
+cdef class ArcStandardOracle(Oracle):
+    """Makes an arc as soon as its dependent is complete. `lazy` puts off each swap until the projective component
+    of s0 is complete (Nivre et al. 2009)."""
+
+    cdef bint has_swap, is_lazy
+
+    def __init__(self, *, bint swap=False, bint lazy=False):
+        self.has_swap, self.is_lazy = swap, lazy
+
+    cdef int32_t best_moves(self, GoldWord* gold, State* state, int32_t legal) noexcept nogil:
+        cdef int32_t s0 = state.s0, s1 = state.nodes[s0].below, other = s1, move
+        for move in range(LEFT, SWAP if self.has_swap else MOST_MOVES - 1, 2):
+            if legal >> move & 1 and gold[other].head == s0 and is_complete(gold, state, other):
+                return 1 << move
+            if legal >> (move + 1) & 1 and gold[s0].head == other and is_complete(gold, state, s0):
+                return 1 << (move + 1)
+            other = state.nodes[other].below
+        if self.has_swap and legal >> SWAP & 1 and gold[s0].order < gold[s1].order:
+            if not self.is_lazy or gold[s0].component != gold[state.b0].component:
+                return 1 << SWAP
+        return legal & -legal  # SHIFT, unless the tree is out of the system's reach
+
+
+cdef inline bint is_complete(const GoldWord* gold, const State* state, int32_t word) noexcept nogil:
+    return state.nodes[word].lvalency + state.nodes[word].rvalency == gold[word].n_pending
+
+
 cdef class ArcHybridOracle(Oracle):
     """The static-dynamic oracle of de Lhoneux et al. (2017): dynamic but for SWAP, and exact on projective trees.
 
-    Unlike theirs, it makes the arcs that it can before it swaps, which needs fewer swaps.
+    Unlike theirs, it makes the arcs that it can before it swaps, and keeps guiding after a wrong or missed swap.
     """
 
     def __cinit__(self):
@@ -97,14 +130,12 @@ cdef class ArcHybridOracle(Oracle):
         costs[LEFT] = top.n_pending + (top.is_pending and top.head != b0)
         costs[RIGHT] = top.n_pending + (top.is_pending and top.head != state.nodes[s0].below)
         if legal >> SWAP & 1 and top.order > gold[b0].order:
-            if legal >> RIGHT & 1 and costs[RIGHT] == 0:
-                return 1 << RIGHT
+            costs[SHIFT] = 1
+            if costs[LEFT] == 0 or legal >> RIGHT & 1 and costs[RIGHT] == 0:
+                return cheapest(costs, legal & ~(1 << SWAP))
             return 1 << SHIFT if gold[b0].is_local and gold[b0].head > b0 else 1 << SWAP
         costs[SHIFT] = lose_by_shift(gold, state, False)
         return cheapest(costs, legal & ~(1 << SWAP))
-
-    cdef bint may_explore(self, int32_t best_moves, int32_t move) noexcept nogil:
-        return move != SWAP and best_moves != 1 << SWAP
 
     cdef void follow(self, GoldWord* gold, const State* state, int32_t move) noexcept nogil:
         cdef int32_t dep = gold[state.s0].first_dep

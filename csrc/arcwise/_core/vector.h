@@ -21,11 +21,11 @@ typedef struct {
 
 // Multiply-shift hashing of every template in every lane. A feature is dropped, the same way wherever
 // it occurs under one salt, with probability dropout / 2^32.
-template <int BYTES>
+template <int BYTES, int N_LANES>
 LOOP void hash_rows(const Hashing* how, const uint32_t* __restrict registers, uint32_t dropout, uint32_t salt,
                     uint32_t* __restrict rows) {
     typedef uint32_t Hashes __attribute__((vector_size(BYTES), aligned(4)));
-    const int n = LANES * 4 / BYTES, shift = how->shift, align = how->align;
+    const int n = N_LANES * 4 / BYTES, shift = how->shift, align = how->align;
     const uint32_t zero_row = how->zero_row;
     const Atom* atom = how->atoms;
     for (int t = 0; t < how->n_templates; t++, rows += LANES) {
@@ -159,24 +159,24 @@ LOOP int best_index(const float* scores, const float* penalties, int n) {
 typedef struct {
     const char* name;
     int (*is_supported)();
-    void (*hash_rows)(const Hashing*, const uint32_t*, uint32_t, uint32_t, uint32_t*);
+    void (*hash_rows)(const Hashing*, const uint32_t*, int, uint32_t, uint32_t, uint32_t*);
     void (*sum_int8)(const int8_t*, const uint32_t*, int, int, int, float, float*);
     void (*sum_float)(const float*, const uint32_t*, int, int, int, float, float*);
     int (*best_index)(const float*, const float*, int);
 } VectorPath;
 
-#define VECTOR_PATH(NAME, BYTES, TARGET, SUPPORTED)                                                                \
-    static int NAME##_supported() { return SUPPORTED; }                                                            \
-    TARGET static void NAME##_hash(const Hashing* h, const uint32_t* r, uint32_t d, uint32_t s, uint32_t* o) {     \
-        hash_rows<BYTES>(h, r, d, s, o);                                                                           \
-    }                                                                                                              \
-    TARGET static void NAME##_int8(const int8_t* t, const uint32_t* r, int n, int l, int s, float c, float* o) {   \
-        sum_rows<BYTES>(t, r, n, l, s, c, o);                                                                      \
-    }                                                                                                              \
-    TARGET static void NAME##_float(const float* t, const uint32_t* r, int n, int l, int s, float c, float* o) {   \
-        sum_rows<BYTES>(t, r, n, l, s, c, o);                                                                      \
-    }                                                                                                              \
-    TARGET static int NAME##_best(const float* s, const float* p, int n) { return best_index(s, p, n); }           \
+#define VECTOR_PATH(NAME, BYTES, TARGET, SUPPORTED)                                                                   \
+    static int NAME##_supported() { return SUPPORTED; }                                                               \
+    TARGET static void NAME##_hash(const Hashing* h, const uint32_t* r, int l, uint32_t d, uint32_t s, uint32_t* o) { \
+        l > LANES / 2 ? hash_rows<BYTES, LANES>(h, r, d, s, o) : hash_rows<BYTES, LANES / 2>(h, r, d, s, o);          \
+    }                                                                                                                 \
+    TARGET static void NAME##_int8(const int8_t* t, const uint32_t* r, int n, int l, int s, float c, float* o) {      \
+        sum_rows<BYTES>(t, r, n, l, s, c, o);                                                                         \
+    }                                                                                                                 \
+    TARGET static void NAME##_float(const float* t, const uint32_t* r, int n, int l, int s, float c, float* o) {      \
+        sum_rows<BYTES>(t, r, n, l, s, c, o);                                                                         \
+    }                                                                                                                 \
+    TARGET static int NAME##_best(const float* s, const float* p, int n) { return best_index(s, p, n); }              \
     static const VectorPath NAME = {#NAME, NAME##_supported, NAME##_hash, NAME##_int8, NAME##_float, NAME##_best};
 
 VECTOR_PATH(portable, 16, , 1)

@@ -42,6 +42,7 @@ cdef class Learner(Scorer):
     cdef float* changes  # each change times the clock, from which the average follows (Daumé 2006)
     cdef public int64_t clock
     cdef vector[int64_t] pending  # a structured update: position * 2, plus 1 to lower the weight
+    cdef vector[int32_t] sketch  # its counts, folded small; collisions are rare, and cancel on average
 
     cdef void add(self, Lanes lanes, int32_t lane, int32_t output, float step) noexcept nogil
     cdef int propose(self, Lanes lanes, int32_t lane, int32_t output, bint is_gold) except -1 nogil

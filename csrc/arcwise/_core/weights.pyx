@@ -6,7 +6,6 @@ overlap. The size of a table therefore does not depend on the number of outputs.
 
 from libc.math cimport fabs
 from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t
-from libcpp.algorithm cimport sort
 
 from arcwise._core.program cimport LANES
 
@@ -16,7 +15,7 @@ cdef extern from "vector.h" nogil:
     ctypedef struct VectorPath:
         const char* name
         int (*is_supported)() noexcept nogil
-        void (*hash_rows)(const Hashing*, const uint32_t*, uint32_t, uint32_t, uint32_t*) noexcept nogil
+        void (*hash_rows)(const Hashing*, const uint32_t*, int, uint32_t, uint32_t, uint32_t*) noexcept nogil
         void (*sum_int8)(const int8_t*, const uint32_t*, int, int, int, float, float*) noexcept nogil
         void (*sum_float)(const float*, const uint32_t*, int, int, int, float, float*) noexcept nogil
         int (*best_index)(const float*, const float*, int) noexcept nogil
@@ -26,6 +25,7 @@ cdef extern from "vector.h" nogil:
 
 cdef enum:
     CACHED_WEIGHTS = 3 << 20  # in smaller tables, prefetching costs more than it saves
+    SKETCH_SIZE = 1 << 16
 
 cdef const VectorPath* path
 
@@ -84,7 +84,7 @@ cdef class Scorer:
     cdef void find_rows(self, Lanes lanes, int32_t n_lanes) noexcept nogil:
         """Fills lanes.rows from the lanes' inputs."""
         self.program.run(lanes, n_lanes)
-        path.hash_rows(&self.hashing, <const uint32_t*>lanes.registers, self.dropout, lanes.salt, lanes.rows)
+        path.hash_rows(&self.hashing, <const uint32_t*>lanes.registers, n_lanes, self.dropout, lanes.salt, lanes.rows)
 
     cdef const float* score(self, Lanes lanes, int32_t n_lanes) noexcept nogil:
         """The scores, `stride` apart, valid until the lanes are next used."""
@@ -131,6 +131,7 @@ cdef class Learner(Scorer):
         self.changes = <float*><size_t>self.weighted_changes.ctypes.data
         self.dropout = <uint32_t>(dropout * 0xFFFFFFFFu)
         self.scale = 1
+        self.sketch.resize(SKETCH_SIZE)
 
     cdef void add(self, Lanes lanes, int32_t lane, int32_t output, float step) noexcept nogil:
         """Changes one output's weight for every feature of a lane whose rows were just found."""
@@ -155,16 +156,12 @@ cdef class Learner(Scorer):
 
     cdef void measure(self, double* margin, double* squared_norm) noexcept nogil:
         """Adds the score and the squared length of the proposed difference of feature vectors, for MIRA."""
-        cdef size_t i = 0
-        cdef int64_t position
-        cdef double count
-        sort(self.pending.begin(), self.pending.end())
-        while i < self.pending.size():
-            position, count = self.pending[i] >> 1, 0
-            while i < self.pending.size() and self.pending[i] >> 1 == position:
-                count += 1 - 2 * (self.pending[i] & 1)
-                i += 1
-            margin[0] += count * self.current[position]
+        cdef int64_t entry, count
+        for entry in self.pending:
+            self.sketch[(entry >> 1) % SKETCH_SIZE] += 1 - 2 * (entry & 1)
+            margin[0] += (1 - 2 * (entry & 1)) * self.current[entry >> 1]
+        for entry in self.pending:
+            count, self.sketch[(entry >> 1) % SKETCH_SIZE] = self.sketch[(entry >> 1) % SKETCH_SIZE], 0
             squared_norm[0] += count * count
 
     cdef void commit(self, float step) noexcept nogil:

@@ -1,4 +1,4 @@
-# The most useful of hybrid-moves.
+# The most useful of moves.
 - s0.xpos b0.xpos|b0.form
 - s1.xpos s0.xpos
 - s0.upos b0.feats

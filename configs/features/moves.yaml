@@ -1,4 +1,4 @@
-# Moves of the arc-hybrid systems, where s0 may hang from s1 or from b0.
+# The moves of every transition system. In arc-hybrid, s0 may hang from s1 or from b0.
 # Single words
 - s0.form|s0.lemma|s0.xpos|s0.suffix3|s1.form|s1.lemma|s1.xpos|b0.form|b0.lemma|b0.xpos|b0.suffix3|b1.form|b1.xpos
 - s0.upos s0.form|s0.feats

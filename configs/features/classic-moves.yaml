@@ -1,0 +1,13 @@
+# The features of MaltParser in the CoNLL-X shared task (Nivre et al. 2006). Their pairs stand in for its quadratic kernel.
+- s0.form|b0.form|s0.xpos|b0.xpos|s0.label|b1.xpos|s0.feats|b0.feats|s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- s0.form b0.form|s0.xpos|b0.xpos|s0.label|b1.xpos|s0.feats|b0.feats|s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- b0.form s0.xpos|b0.xpos|s0.label|b1.xpos|s0.feats|b0.feats|s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- s0.xpos b0.xpos|s0.label|b1.xpos|s0.feats|b0.feats|s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- b0.xpos s0.label|b1.xpos|s0.feats|b0.feats|s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- s0.label b1.xpos|s0.feats|b0.feats|s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- b1.xpos s0.feats|b0.feats|s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- s0.feats b0.feats|s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- b0.feats s1.xpos|b2.xpos|s0.ldep.label|s0.rdep.label|b0.ldep.label|b1.form|s0.lemma|b0.lemma|b3.xpos|s0.head.form|s0.upos|b0.upos
+- s0.lemma b0.lemma
+- s0.ldep.label s0.rdep.label|b0.ldep.label
+- s1.xpos b2.xpos
