@@ -1,9 +1,12 @@
+import random
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from arcwise._core.batch import Field
+from arcwise._core.labeller import FEWEST_OUTPUTS, Labeller
+from arcwise._core.weights import Learner
 from arcwise._core.words import Attribute, hash_text
 from arcwise.config import feature_sets
 from arcwise.errors import UsageError
@@ -102,3 +105,76 @@ def test_an_unknown_tag_counts_as_missing():
 def test_when_a_tag_column_is_unusable(tags, is_refused):
     lexicon = Lexicon.collect(read_treebank(SAMPLE))
     assert lexicon.extract(batch_of(*(f"w _ {tag} _ _" for tag in tags.split()))).untagged[0] == is_refused
+
+
+def test_cuts_of_any_column():
+    batch = batch_of("a _ X Nc.sg-é _", "a _ X .sg _", "a _ X é _")
+
+    def cut(*cuts):
+        return column(Lexicon.blank(), batch, Field.XPOS, Attribute.CUT, cuts)
+
+    first, second, third = (cut((Attribute.PART, index, ".-")) for index in range(3))
+    assert second[0] == first[1] != first[0]
+    assert third[0] == first[2] == cut((Attribute.SUFFIX, 1, ""))[0]
+    assert second[1] == second[2] != third[2]
+    assert cut((Attribute.PREFIX, 5, ""), (Attribute.SUFFIX, 2, ""))[0] == second[0]
+
+
+def test_the_parts_of_a_split_share_their_weights():
+    _, templates = compile_templates(["d.feats:split"], scopes.ARC, Lexicon.blank())
+    assert len({seed for seed, _ in templates}) == 1
+    assert len({atoms[0][0] for _, atoms in templates}) == 10
+
+
+def random_tree(rng, n_words):
+    order = [0, *rng.sample(range(1, n_words + 1), n_words)]
+    return {word: rng.choice(order[bool(i) : i + 1]) for i, word in enumerate(order[1:])}
+
+
+def below(heads, word):
+    return [found for dep in heads if heads[dep] == word for found in (dep, *below(heads, dep))]
+
+
+def siblings(heads, word):
+    return [dep for dep in heads if heads[dep] == heads[word] and (dep < heads[dep]) == (word < heads[word])]
+
+
+def loose(heads, word):
+    low, high = sorted((word, heads[word] or len(heads) + 1))
+    return [between for between in range(low + 1, high) if not low <= heads[between] <= high]
+
+
+TWINS = {
+    "d.lsib.position": lambda t, d: max((s for s in siblings(t, d) if s < d), default=-1),
+    "d.rsib.position": lambda t, d: min((s for s in siblings(t, d) if s > d), default=-1),
+    "d.ldesc.position": lambda t, d: min([d, *below(t, d)]),
+    "d.rdesc.position": lambda t, d: max([d, *below(t, d)]),
+    "d.pldesc.position": lambda t, d: min(below(t, d), default=-1),
+    "h.prdesc.position": lambda t, d: max(below(t, t[d])),
+    "d+1.anc.position": lambda t, d: 0 if d + 1 in t else -1,
+    "h.panc.position": lambda t, d: 0 if t[d] else -1,
+    "l1.position": lambda t, d: [*loose(t, d), -1, -1][1],
+    "r0.position": lambda t, d: [-1, *loose(t, d)][-1],
+    "d.via_feats.position": lambda t, d: 2 * t[d] if 2 * t[d] <= len(t) else -1,
+    "exists(d.ldep)": lambda t, d: any(t[dep] == d for dep in range(1, d)),
+    "arc(d,d+1)": lambda t, d: 2 * (t[d] == d + 1) + (t.get(d + 1) == d),
+    "gap(h,d,2,5)": lambda t, d: (abs(t[d] - d) >= 2) + (abs(t[d] - d) >= 5) if t[d] else -1,
+    "bins(d.valency,1,3)": lambda t, d: sum(list(t.values()).count(d) >= bound for bound in (1, 3)),
+}
+
+
+@pytest.mark.parametrize("atom", TWINS)
+def test_an_atom_agrees_with_its_slow_twin(atom):
+    """A labeller with this one feature can be right about every word only if the atom tells the twin's value."""
+    rng = random.Random(0)
+    trees = [random_tree(rng, rng.randint(1, 10)) for _ in range(200)]
+    batch = read_text("".join("".join(f"{d}\tw\t_\tX\tX\t{2 * t[d]}\n" for d in sorted(t)) + "\n" for t in trees))
+    heads = np.array([tree[dep] for tree in trees for dep in sorted(tree)], np.int32)
+    expected = np.array([TWINS[atom](tree, dep) + 1 for tree in trees for dep in sorted(tree)], np.int32)
+    lexicon = Lexicon.blank()
+    learner = Learner(*compile_templates([atom], scopes.TREE_LABEL, lexicon), FEWEST_OUTPUTS + 12, 20, 0)
+    labeller = Labeller(learner, list("abcdefghijkl"), [True] * 12, [True] * 12, 1)
+    data = lexicon.extract(batch), heads, np.arange(len(trees), dtype=np.int32)
+    labeller.label_trees(*data, expected)
+    assert len(set(expected)) > 1
+    assert labeller.label_trees(*data).tolist() == expected.tolist()

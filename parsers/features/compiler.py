@@ -4,32 +4,46 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import xxhash
 
 from arcwise._core.batch import Field
 from arcwise._core.program import COUNTED_TAGS, GAPS, INPUT_REGISTERS, NODE_FIELDS, Operation, Program
-from arcwise._core.words import Attribute, hash_text
+from arcwise._core.words import FIRST_NUMBER, Attribute, hash_text
 from arcwise.errors import UsageError
-from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
+from arcwise.features.lexicon import WHOLE_FIELDS, Cut, Lexicon, Parameter
 from arcwise.features.scopes import Scope
 from arcwise.features.templates import expand
 
 DISTANCE_BINS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 26)
 
 _LINKS = {
-    **{link: (link,) for link in ("head", "ldep", "rdep", "inner", "outer", "ledge", "redge")},
+    **{link: (link,) for link in ("head", "ldep", "rdep", "inner", "outer", "ledge", "redge", "below", "after")},
     "ldep2": ("ldep", "inner"),
     "rdep2": ("rdep", "inner"),
 }
+_WALKS = ("lsib", "rsib", "anc", "panc", "ldesc", "rdesc", "pldesc", "prdesc")
+_POINTERS = {f"via_{name}": field for name, field in WHOLE_FIELDS.items()}
+_NO_WORD = -1
 _ENDS = {"root": Operation.CONSTANT, "last": Operation.LAST}
 _TREE_VALUES = ("label", "llabels", "rlabels")
 _VALENCIES = ("lvalency", "rvalency", "valency")
-_WORD_VALUES = (*WHOLE_FIELDS, "feats[NAME]", "prefix3", "suffix3", "shape")
-_FUNCTIONS = {"distance": 2, "direction": 2, "between": 3, "agree": 2, "agreement": 2}
+_WORD_VALUES = (*WHOLE_FIELDS, "feats[NAME]", "prefix3", "suffix3", "shape", "position")
+_MOST_BOUNDS = 64
+_FUNCTIONS = {  # the fewest arguments, and the most
+    **dict.fromkeys(("distance", "direction", "agree", "agreement"), (2, 2)),
+    "between": (3, 3),
+    "exists": (1, 1),
+    "arc": (2, 3),
+    "gap": (3, 2 + _MOST_BOUNDS),
+    "bins": (2, 1 + _MOST_BOUNDS),
+}
 
 _CALL = re.compile(r"(\w+)\((.*)\)")
 _VALUE = re.compile(r"([^\[]*)\.(\w+(?:\[.+\])?)")
+_CUT_VALUE = re.compile(r"([^\[:]*)\.(\w+):(.+)")
+_PART = re.compile(r"split#([0-9]{1,2})(?:\[(.+)\])?")
 _START = re.compile(r"([a-z]+)([0-9]{0,2})")
 _OFFSET = re.compile(r"[+-][0-9]{1,2}")
 _AFFIX = re.compile(r"(prefix|suffix)([1-9][0-9]?)")
@@ -78,6 +92,7 @@ class _Compiler:
         if "#" in name:
             name = re.sub(r"\[#\d+\]", lambda match: f"[{self.attribute_name(match[0][1:-1])}]", name)
             name = re.sub(r",(#\d+)\)", lambda match: f",{self.tag_name(match[1])})", name)
+            name = re.sub(r":split#\d+", ":split", name)  # a part means the same in any place
         atoms = [self.atom(text) for text in texts]
         numbers = [xxhash.xxh32_intdigest(name.encode(), seed) | 1 for seed in range(len(atoms) + 1)]
         if atoms[-1].is_small:
@@ -91,6 +106,11 @@ class _Compiler:
         if text not in self.atoms:
             if call := _CALL.fullmatch(text):
                 self.atoms[text] = self.call(call[1], call[2].split(","))
+            elif cut := _CUT_VALUE.fullmatch(text):
+                if cut[2] not in WHOLE_FIELDS:
+                    raise _unknown("column", cut[2], WHOLE_FIELDS)
+                cuts = tuple(map(_cut, cut[3].split(":")))
+                self.atoms[text] = Atom(self.word(self.address(cut[1]), WHOLE_FIELDS[cut[2]], Attribute.CUT, cuts))
             elif value := _VALUE.fullmatch(text):
                 self.atoms[text] = self.value(self.address(value[1]), value[2])
             else:
@@ -103,17 +123,67 @@ class _Compiler:
         for step in steps:
             if _OFFSET.fullmatch(step):
                 register = self.emit(Operation.OFFSET, register, c=int(step))
-            elif step[0] == "." and step[1:] in _LINKS:
-                for field in _LINKS[step[1:]]:
-                    register = self.node(register, field)
             else:
-                raise _unknown("link", step.lstrip("."), _LINKS)
+                register = self.follow(register, step.removeprefix("."))
         return register
+
+    def follow(self, address: int, link: str) -> int:
+        if link in _POINTERS:
+            return self.pointer(address, _POINTERS[link])
+        if link in _WALKS:
+            return self.walk(address, link)
+        if link not in _LINKS:
+            raise _unknown("link", link, (*_LINKS, *_WALKS, *_POINTERS))
+        for field in _LINKS[link]:
+            address = self.node(address, field)
+        return address
+
+    def walk(self, address: int, link: str) -> int:
+        self.require_tree(link)
+        if link in ("anc", "panc"):
+            return self.emit(Operation.TOP, address if link == "anc" else self.node(address, "head"))
+        if link in ("lsib", "rsib"):
+            is_left = self.emit(Operation.LESS, address, self.node(address, "head"))
+            siblings = ("outer", "inner") if link == "lsib" else ("inner", "outer")
+            return self.choose(is_left, *(self.node(address, sibling) for sibling in siblings))
+        is_leftward = link.endswith("ldesc")
+        proper = self.emit(Operation.DESCENDANT, address, c=1 if is_leftward else -1)
+        if link.startswith("p"):
+            return proper
+        is_further = self.emit(Operation.LESS, *((proper, address) if is_leftward else (address, proper)))
+        return self.choose(self.exists(proper), self.choose(is_further, proper, address), address)
+
+    def pointer(self, address: int, field: Field) -> int:
+        """The word whose ID stands in a column."""
+        number = self.emit(
+            Operation.COMBINE, self.constant(-FIRST_NUMBER), self.word(address, field, Attribute.NUMBER), 1
+        )
+        word = self.emit(Operation.ADDRESS, number)
+        if not self.lexicon.is_mirrored:
+            return word
+        end = self.emit(Operation.COMBINE, self.emit(Operation.LAST), self.constant(1), 1)
+        return self.choose(self.is_word(word), self.emit(Operation.COMBINE, word, end, -1), word)
+
+    def constant(self, value: int) -> int:
+        return self.emit(Operation.CONSTANT, c=value)
+
+    def choose(self, condition: int, then: int, otherwise: int) -> int:
+        return self.emit(Operation.CHOOSE, then, otherwise, condition)
+
+    def exists(self, address: int) -> int:
+        return self.emit(Operation.LESS, self.constant(_NO_WORD), address)
+
+    def is_word(self, address: int) -> int:
+        return self.emit(Operation.LESS, self.constant(0), address)
 
     def start(self, name: str) -> int:
         if name in _ENDS:
             return self.emit(_ENDS[name])
         match = _START.fullmatch(name)
+        if match and match[2] and match[1] in ("l", "r"):
+            return self.context(name, int(match[2]) if match[1] == "l" else -1 - int(match[2]))
+        if match and match[2] and match[1] == "w" and "n" in self.scope.starts:
+            return self.swapped(int(match[2]))
         start = self.scope.starts.get(match[1]) if match else None
         if not match or not start or bool(match[2]) != bool(start.link):
             names = [name + "0" * bool(start.link) for name, start in self.scope.starts.items()]
@@ -123,12 +193,24 @@ class _Compiler:
             register = self.node(register, str(start.link))
         return register
 
-    def node(self, address: int, field: str) -> int:
+    def context(self, name: str, number: int) -> int:
+        self.require_tree(name)
+        left, right = map(self.start, ("h", "d") if "h" in self.scope.starts else ("s0", "b0"))
+        return self.emit(Operation.CONTEXT, left, right, number)
+
+    def swapped(self, number: int) -> int:
+        word = self.node(self.swapped(number - 1), "after") if number else self.start("b0")
+        return self.choose(self.emit(Operation.EQUAL, word, self.start("n0")), self.constant(_NO_WORD), word)
+
+    def require_tree(self, name: str) -> None:
         if not self.scope.has_tree:
-            raise UsageError(f"'{field}' needs a tree, and these features are computed before there is one")
+            raise UsageError(f"'{name}' needs a tree, and these features are computed before there is one")
+
+    def node(self, address: int, field: str) -> int:
+        self.require_tree(field)
         return self.emit(Operation.NODE, self.emit(Operation.NODE_ROW, address), c=NODE_FIELDS.index(field))
 
-    def word(self, address: int, field: Field, attribute: Attribute, parameter: int = 0) -> int:
+    def word(self, address: int, field: Field, attribute: Attribute, parameter: Parameter = 0) -> int:
         column = self.lexicon.column(field, attribute, parameter)
         return self.emit(Operation.WORD, self.emit(Operation.WORD_ROW, address), c=column)
 
@@ -142,6 +224,8 @@ class _Compiler:
             return Atom(self.emit(Operation.COMBINE, *sides, 1), is_small=True)
         if name in _VALENCIES:
             return Atom(self.node(address, name), is_small=True)
+        if name == "position":
+            return Atom(address)
         if name == "shape":
             return Atom(self.word(address, Field.FORM, Attribute.SHAPE))
         if affix := _AFFIX.fullmatch(name):
@@ -162,16 +246,44 @@ class _Compiler:
     def call(self, function: str, arguments: list[str]) -> Atom:
         if function not in _FUNCTIONS:
             raise _unknown("function", function, _FUNCTIONS)
-        if len(arguments) != _FUNCTIONS[function]:
-            raise UsageError(f"{function} takes {_FUNCTIONS[function]} arguments")
+        fewest, most = _FUNCTIONS[function]
+        if not fewest <= len(arguments) <= most:
+            count = f"{fewest} to {most}" if fewest < most else most
+            raise UsageError(f"{function} takes {count} argument{'s' * (most > 1)}")
+        if function == "exists":
+            return Atom(self.exists(self.address(arguments[0])), is_small=True)
+        if function == "bins":
+            if not arguments[0].endswith(("valency", ".position")):
+                raise UsageError("bins takes a valency or a position, then the bounds")
+            return Atom(self.bin(self.atom(arguments[0]).register, arguments[1:]), is_small=True)
         if function == "agree":
             return Atom(self.emit(Operation.AGREE, *(self.atom(text).register for text in arguments)), is_small=True)
         first, second = self.address(arguments[0]), self.address(arguments[1])
+        if function == "arc":
+            return Atom(self.arc(first, second, *arguments[2:]), is_small=True)
+        if function == "gap":
+            size = self.bin(self.emit(Operation.COMBINE, first, second, -1), ["0", *arguments[2:]])
+            for end in (first, second):
+                size = self.choose(self.is_word(end), size, self.constant(0))
+            return Atom(size, is_small=True)
         if function == "agreement":
             return Atom(self.agreement(first, second))
         if function == "between":
             return Atom(self.between(first, second, arguments[2]), is_small=True)
         return Atom(self.distance(first, second, DISTANCE_BINS if function == "distance" else (1,)), is_small=True)
+
+    def arc(self, first: int, second: int, link: str = "head") -> int:
+        """2 if the link leads from the first word to the second, 1 if it leads back, else 0."""
+        forth, back = (
+            self.choose(self.exists(b), self.emit(Operation.EQUAL, self.follow(a, link), b), self.constant(0))
+            for a, b in ((first, second), (second, first))
+        )
+        return self.emit(Operation.COMBINE, forth, back, 2)
+
+    def bin(self, register: int, bounds: Sequence[str]) -> int:
+        if not all(re.fullmatch(r"[0-9]{1,9}", bound) for bound in bounds):
+            raise UsageError("the bounds of bins are whole numbers, such as 0,1,2,5")
+        return self.look_up(register, [len(bounds), *map(int, bounds)], Operation.BIN)
 
     def agreement(self, first: int, second: int) -> int:
         """Which of all the FEATS attributes agree, and which clash."""
@@ -203,11 +315,19 @@ class _Compiler:
         ]
         return self.look_up(self.emit(Operation.GAP, first, second), table)
 
-    def look_up(self, register: int, table: Sequence[int]) -> int:
+    def look_up(self, register: int, table: Sequence[int], operation: Operation = Operation.LOOK_UP) -> int:
         start = self.table_starts.setdefault(tuple(table), len(self.tables))
         if start == len(self.tables):
             self.tables += table
-        return self.emit(Operation.LOOK_UP, register, c=start)
+        return self.emit(operation, register, c=start)
+
+
+def _cut(text: str) -> Cut:
+    if affix := _AFFIX.fullmatch(text):
+        return Attribute[affix[1].upper()], int(affix[2]), ""
+    if part := _PART.fullmatch(text):
+        return Attribute.PART, int(part[1]), unquote(part[2] or "|")
+    raise _unknown("cut", text, ("prefix3", "suffix3", "split", "split[CHARACTERS]"))
 
 
 def _numbered(text: str, names: Sequence[str]) -> str:

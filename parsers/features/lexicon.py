@@ -17,6 +17,9 @@ MOST_ATTRIBUTES = 12
 MOST_COUNTED_TAGS = 20
 RARE = 0.003  # attributes and tags of a smaller share of the words get no templates of their own
 
+Cut = tuple[Attribute, int, str]
+Parameter = int | tuple[Cut, ...]
+
 
 class Lexicon:
     def __init__(
@@ -36,7 +39,9 @@ class Lexicon:
         self.filled = [name for name in WHOLE_FIELDS if name in filled]  # the columns that most training words have
         self.usual_upos = usual_upos  # of each XPOS
         self.is_mirrored = bool(is_mirrored)  # does the parser see each sentence from right to left?
-        self._columns = {(field, Attribute.WHOLE, 0): index for index, field in enumerate(WHOLE_FIELDS.values())}
+        self._columns: dict[tuple[Field, Attribute, Parameter], int] = {
+            (field, Attribute.WHOLE, 0): index for index, field in enumerate(WHOLE_FIELDS.values())
+        }
 
     @classmethod
     def blank(cls) -> Self:
@@ -78,7 +83,7 @@ class Lexicon:
     def needs_tags(self) -> bool:
         return "upos" in self.filled or "xpos" in self.filled
 
-    def column(self, field: Field, attribute: Attribute, parameter: int = 0) -> int:
+    def column(self, field: Field, attribute: Attribute, parameter: Parameter = 0) -> int:
         """The index of a column of `Words.table`, which is added if it is new."""
         if (field, attribute, parameter) not in self._columns:
             self._columns[field, attribute, parameter] = len(self._columns)

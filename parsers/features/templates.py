@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator
 from arcwise.errors import UsageError
 
 MOST_TEMPLATES = 4096
+MOST_PARTS = 10  # that `:split` looks at
 
 _SET_NAME = re.compile(r"[\w-]+")
 _PADDING = re.compile(r"\s*([,|])\s*|(\()\s+|\s+(\))")
+_ANY_PART = re.compile(r":split(?![#\w])")
 _ANY_TAG = re.compile(r"(between\([^,]*,[^,]*,)\*\)")
 
 
@@ -31,7 +33,7 @@ def include_sets(features: Iterable[str]) -> list[str]:
 
 
 def expand(templates: Iterable[str], n_attributes: int, n_tags: int) -> list[tuple[str, ...]]:
-    """Every combination of `a|b` alternatives, with `[*]` as each FEATS attribute and `between(…,*)` as each tag."""
+    """Every combination of `a|b` alternatives, and of the wildcards: `[*]`, `between(…,*)` and `:split`."""
     expanded: dict[tuple[str, ...], None] = {}
     for template in templates:
         choices = [atom.split("|") for atom in _PADDING.sub(r"\1\2\3", template).split()]
@@ -51,4 +53,6 @@ def _fill_wildcards(template: str, n_attributes: int, n_tags: int) -> Iterator[t
     for attribute in range(n_attributes if "[*]" in template else 1):
         text = template.replace("[*]", f"[#{attribute}]")
         for tag in range(n_tags if _ANY_TAG.search(text) else 1):
-            yield tuple(_ANY_TAG.sub(rf"\g<1>#{tag})", text).split())
+            tagged = _ANY_TAG.sub(rf"\g<1>#{tag})", text)
+            for part in range(MOST_PARTS if _ANY_PART.search(tagged) else 1):
+                yield tuple(_ANY_PART.sub(f":split#{part}", tagged).split())

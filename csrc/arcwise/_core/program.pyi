@@ -22,6 +22,13 @@ class Operation(IntEnum):
     TALLY_ROW = auto()
     TALLY = auto()
     COUNT = auto()
+    LESS = auto()
+    CHOOSE = auto()
+    BIN = auto()
+    ADDRESS = auto()
+    TOP = auto()
+    DESCENDANT = auto()
+    CONTEXT = auto()
 
 class Program:
     n_registers: int

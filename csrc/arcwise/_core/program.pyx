@@ -7,7 +7,7 @@ Programs come only from arcwise.features.compiler, which guarantees that an oper
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memcpy
 
-from arcwise._core.tree cimport NODE_SIZE
+from arcwise._core.tree cimport NODE_SIZE, Node
 from arcwise._core.words cimport MISSING, N_COUNTED, NONE, ROOT
 
 import numpy as np
@@ -28,6 +28,13 @@ cpdef enum Operation:  # a and b are registers, c is a constant
     TALLY_ROW  # where the tag counts start, up to the earlier of addresses a and b (c = 0) or short of the later one
     TALLY  # four counts, from byte c of the row a
     COUNT  # byte c of b minus that of a, up to 2
+    LESS
+    CHOOSE  # a if the register c is not 0, else b
+    BIN  # how many bounds the size of a reaches; the table at c has their number, then the bounds
+    ADDRESS  # a if the sentence has such a word
+    TOP  # the end of the chain of heads from address a
+    DESCENDANT  # the first (c = 1) or last (c = -1) word below address a
+    CONTEXT  # of the loose words between addresses a and b, number c from the left, or number -1 - c from the right
 
 cdef enum:
     TABLE_SIZE = 128
@@ -61,7 +68,7 @@ cdef class Lanes:
 
 cdef class Program:
     def __init__(self, instructions, tables):
-        """`instructions` are (operation, a, b, c); `tables` are lists of len(GAPS) values, end to end."""
+        """`instructions` are (operation, a, b, c); `tables` are the lists of LOOK_UP and BIN, end to end."""
         for operation, a, b, c in instructions:
             self.instructions.push_back(Instruction(operation, a, b, c))
             if operation == WORD:
@@ -130,7 +137,84 @@ cdef class Program:
             elif instruction.operation == COUNT:
                 for i in range(LANES):
                     out[i] = min((b[i] >> 8 * c) - (a[i] >> 8 * c) & 255, <int32_t>MOST_COUNTED)
+            else:
+                run_rare(instruction, self.tables.data(), lanes, n_lanes, out)
             out += LANES
+
+
+cdef void run_rare(
+    Instruction instruction, const int32_t* tables, Lanes lanes, int32_t n_lanes, int32_t* out
+) noexcept nogil:
+    """The operations that no built-in feature set needs, lane by lane."""
+    cdef int32_t i, k, a, b, n_words, c = instruction.c
+    cdef const Node* nodes
+    for i in range(n_lanes):
+        a, b = lanes.registers[instruction.a * LANES + i], lanes.registers[instruction.b * LANES + i]
+        n_words = lanes.length[i]
+        if instruction.operation == LESS:
+            out[i] = a < b
+        elif instruction.operation == CHOOSE:
+            out[i] = a if lanes.registers[c * LANES + i] else b
+        elif instruction.operation == BIN:
+            out[i] = 0
+            for k in range(tables[c]):
+                out[i] += max(a, -a) >= tables[c + 1 + k]
+        elif instruction.operation == ADDRESS:
+            out[i] = a if ROOT <= a <= n_words else NONE
+        else:
+            nodes = lanes.nodes + lanes.tree[i]
+            if instruction.operation == TOP:
+                out[i] = top(nodes, n_words, a)
+            elif instruction.operation == DESCENDANT:
+                out[i] = descendant(nodes, n_words, a, c)
+            else:
+                out[i] = loose_word(nodes, n_words, a, b, c)
+
+
+cdef inline int32_t top(const Node* nodes, int32_t n_words, int32_t word) noexcept nogil:
+    for _ in range(n_words):
+        if nodes[word].head == NONE:
+            break
+        word = nodes[word].head
+    return word
+
+
+cdef inline int32_t descendant(const Node* nodes, int32_t n_words, int32_t ancestor, int32_t sign) noexcept nogil:
+    """Tours the subtree, since `ledge` and `redge` miss what was attached further down later."""
+    cdef int32_t word = ancestor, best = NONE, following, head
+    cdef bint is_descending = True
+    for _ in range(2 * n_words + 1):  # each word is entered once and left once
+        if is_descending:
+            following = nodes[word].ldep if nodes[word].ldep != NONE else nodes[word].rdep
+        elif word == ancestor:
+            break
+        else:
+            head, following = nodes[word].head, nodes[word].inner
+            if following == NONE and word < head:
+                following = nodes[head].rdep
+            if following == NONE:
+                word = head
+        is_descending = following != NONE
+        if is_descending:
+            word = following
+            if best == NONE or sign * word < sign * best:
+                best = word
+    return best
+
+
+cdef inline int32_t loose_word(const Node* nodes, int32_t n_words, int32_t a, int32_t b, int32_t number) noexcept nogil:
+    """A word between a and b is loose unless its head is one of them or between them. The root counts as last."""
+    if a == NONE or b == NONE:
+        return NONE
+    a, b = a or n_words + 1, b or n_words + 1
+    cdef int32_t low = min(a, b), high = max(a, b), to_skip = number if number >= 0 else -1 - number, i, word
+    for i in range(1, high - low):
+        word = low + i if number >= 0 else high - i
+        if not low <= nodes[word].head <= high:
+            if to_skip == 0:
+                return word
+            to_skip -= 1
+    return NONE
 
 
 cdef inline void gather(const void* source, size_t unit, const int32_t* rows, size_t n, int32_t* out) noexcept nogil:

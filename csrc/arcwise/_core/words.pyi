@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 from arcwise._core.batch import Batch, Field
 
+FIRST_NUMBER: int
+
 class Attribute(IntEnum):
     WHOLE = 0
     PREFIX = 1
@@ -14,6 +16,9 @@ class Attribute(IntEnum):
     FEATURE = 4
     TAG_SLOT = 5
     EXTERNAL = 6
+    CUT = 7
+    PART = 8
+    NUMBER = 9
 
 def hash_text(text: str) -> int: ...
 
@@ -31,7 +36,7 @@ class Words:
 class Extractor:
     def __init__(
         self,
-        columns: Sequence[tuple[Field, Attribute, int]],
+        columns: Sequence[tuple[Field, Attribute, int | tuple[tuple[Attribute, int, str], ...]]],
         vocabulary: NDArray[np.uint32] | None,
         counted_tags: Sequence[str],
         usual_upos: Mapping[str, str],

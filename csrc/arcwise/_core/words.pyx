@@ -4,7 +4,7 @@ cimport cython
 from cython.operator cimport dereference
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memset
-from libcpp.algorithm cimport sort, unique
+from libcpp.algorithm cimport find, sort, unique
 from libcpp.string cimport string
 from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
@@ -28,6 +28,9 @@ cpdef enum Attribute:
     FEATURE  # the item of FEATS whose name has the given hash
     TAG_SLOT  # the tag's slot in Words.counts
     EXTERNAL  # left for the caller to fill
+    CUT  # what is left after some cuts, each (PREFIX or SUFFIX, length, "") or (PART, index, separators)
+    PART
+    NUMBER  # FIRST_NUMBER plus the whole number in the cell
 
 cdef enum:
     N_SOURCES = 6  # fields up to FEATS
@@ -35,6 +38,15 @@ cdef enum:
     STEM_LENGTH = 5  # characters of the form that stand in for a missing lemma
     NO_WORD_VALUE = 1
     ROOT_VALUE = 2
+    ZERO_VALUE = 3
+    MOST_DIGITS = 6
+
+FIRST_NUMBER = ZERO_VALUE
+
+cdef cppclass Cut:
+    int32_t attribute
+    size_t number
+    vector[uint32_t] separators
 
 cdef struct Column:
     int32_t index, attribute
@@ -102,6 +114,20 @@ cdef uint32_t find_feature(Span feats, uint32_t name) noexcept nogil:
     return MISSING
 
 
+cdef uint32_t read_number(Span text) noexcept nogil:
+    cdef uint32_t number = 0
+    cdef int32_t i
+    for i in range(text.size):
+        if i == MOST_DIGITS or not c"0" <= text.data[i] <= c"9":
+            return MISSING
+        number = 10 * number + text.data[i] - c"0"
+    return ZERO_VALUE + number
+
+
+cdef inline bint separates(Cut* cut, uint32_t letter) noexcept nogil:
+    return find(cut.separators.begin(), cut.separators.end(), letter) != cut.separators.end()
+
+
 cdef class Words:
     """The words of a batch as integers. Columns 0 to 4 are FORM, LEMMA, UPOS, XPOS and FEATS, whole."""
 
@@ -137,6 +163,7 @@ cdef class Extractor:
     """
 
     cdef vector[vector[Column]] columns  # of each field
+    cdef vector[vector[Cut]] cuts  # of each CUT column
     cdef int32_t n_columns, slot_column
     cdef bint is_mirrored  # are each sentence's words listed from right to left?
     cdef vector[uint32_t] known  # an open-addressed set; empty if everything is known
@@ -146,10 +173,17 @@ cdef class Extractor:
     def __init__(self, columns, const uint32_t[::1] vocabulary, counted_tags, usual_upos, bint is_mirrored=False):
         cdef size_t slot
         cdef Py_ssize_t i
+        cdef Cut cut
         wholes = [(field, WHOLE, 0) for field in range(<int>FORM, N_SOURCES)]
         self.slot_column, self.is_mirrored = -1, is_mirrored
         self.columns.resize(N_SOURCES)
         for index, (field, attribute, parameter) in enumerate([*wholes, *columns]):
+            if attribute == CUT:
+                self.cuts.resize(self.cuts.size() + 1)
+                for kind, number, separators in parameter:
+                    cut.attribute, cut.number, cut.separators = kind, number, list(map(ord, separators))
+                    self.cuts.back().push_back(cut)
+                parameter = self.cuts.size() - 1
             if attribute != EXTERNAL:
                 self.columns[<int>field].push_back(Column(index, attribute, parameter))
             if attribute == TAG_SLOT:
@@ -292,9 +326,36 @@ cdef class Extraction:
                 values[i] = shape
             elif column.attribute == FEATURE:
                 values[i] = find_feature(text, column.parameter)
+            elif column.attribute == CUT:
+                values[i] = self.hash_cut(field, &self.extractor.cuts[column.parameter])
+            elif column.attribute == NUMBER:
+                values[i] = read_number(text)
             else:
                 values[i] = self.tag_slot(values[0])
         return 0
+
+    cdef uint32_t hash_cut(self, int field, vector[Cut]* cuts) noexcept nogil:
+        cdef size_t start = 0, end = self.letters.size(), stop, i
+        cdef Cut* cut
+        for i in range(cuts.size()):
+            cut = &cuts[0][i]
+            if cut.attribute == PREFIX:
+                end = min(end, start + cut.number)
+            elif cut.attribute == SUFFIX:
+                start = end - min(end - start, cut.number)
+            else:
+                stop = start
+                for _ in range(cut.number + 1):
+                    start = stop
+                    while start < end and separates(cut, self.letters[start]):
+                        start += 1
+                    stop = start
+                    while stop < end and not separates(cut, self.letters[stop]):
+                        stop += 1
+                if start == stop:  # parts share their weights, so each absent one needs a value of its own
+                    return as_value(mix(field, cut.number << 8))
+                end = stop
+        return self.hash_letters(field, start, end)
 
     cdef uint32_t spell(self, Span text, bint fold) except 0 nogil:
         """Puts the text's code points in `letters`, and returns its shape: its runs of Aa0 and other characters."""
