@@ -6,13 +6,13 @@ from typing import Any
 
 from arcwise import storage
 from arcwise.errors import ModelError, UsageError
-from arcwise.files import open_output
 from arcwise.parser import Parser
 from arcwise.parsing import Annotator
 from arcwise.progress import SILENT, Progress
 from arcwise.registry import load_parser
 from arcwise.threads import usable_cpus
 from arcwise.treebank import ReadOptions, read_text
+from arcwise.treebank.formats import FormatName, open_treebank
 from arcwise.treebank.reader import Sources, map_batches, map_text
 
 Path = str | os.PathLike[str]
@@ -40,19 +40,25 @@ class Model:
         *,
         threads: int | None = None,
         encoding: str = "utf-8",
+        output_encoding: str | None = None,
+        input_format: FormatName = "conllu",
+        output_format: FormatName | None = None,
         skip_invalid: bool = False,
         keep_deps: bool = False,
         progress: Progress = SILENT,
     ) -> None:
-        """Streams files ("-" is standard input) to `output`, or to standard output."""
+        """Streams files ("-" is standard input) to `output`, or to standard output.
+
+        Unless told otherwise, the output has the input's encoding and keeps its CoNLL layout.
+        """
         if output is not None and storage.is_model(output):
             raise UsageError(f"{output} is a model, and parsing would replace it; choose another output")
         annotator = Annotator(self.parser, skip_invalid=skip_invalid, keep_deps=keep_deps)
-        options = ReadOptions(encoding, skip_invalid)
-        with open_output(output, encoding) as out:
+        options = ReadOptions(encoding, skip_invalid, input_format)
+        with open_treebank(output, output_format, output_encoding or encoding, progress) as write:
             results = map_batches(inputs, annotator.annotate, options, threads=threads or usable_cpus())
             for text in annotator.report(results, progress):
-                out.write(text)
+                write(text)
 
     def save(self, path: Path) -> None:
         meta = {"settings": self.settings, "training": self.training}

@@ -1,0 +1,1 @@
+"""Translations of other parsers' command lines and files into arcwise's settings."""

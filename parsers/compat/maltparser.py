@@ -1,0 +1,181 @@
+"""Runs MaltParser's modes with the `malt` parser."""
+
+import os
+from typing import Any, cast, get_args
+
+from arcwise import storage
+from arcwise.compat.malt_formats import find_data_format
+from arcwise.compat.malt_options import ALGORITHMS, OPTIONS, Given, Use
+from arcwise.errors import ModelError, UsageError
+from arcwise.files import codec_name
+from arcwise.model import Model, load
+from arcwise.progress import Progress
+
+DEFAULT_ALGORITHM = "nivreeager"
+DEFAULT_ROOT_LABEL = "ROOT"
+SEED = 1
+FEW_TEMPLATES = 50  # a smaller feature model learns better with the margins and dropout of `fast`
+
+_RECORD = "maltparser"  # the key in a model's training record, and the kind of file that `proj` writes
+_REMEMBERED = ("if", "ic", "oc")
+_LIFTING = {"pp": "projectivize", "pcr": "covered_roots", "plo": "lifting_order"}
+_COVINGTON = ("covproj", "covnonproj")
+_APPLIES_TO = {
+    "nr": ("nivreeager", "nivrestandard"),
+    "ne": ("nivreeager",),
+    "nt": ("nivreeager",),
+    "cr": _COVINGTON,
+    "cs": _COVINGTON,
+    "prh": ("planar", "2planar"),
+    "pcon": ("planar",),
+}
+
+
+def learn(given: Given, progress: Progress) -> None:
+    import msgspec
+
+    from arcwise.learning.epochs import Job
+    from arcwise.registry import resolve_settings, train_parser
+    from arcwise.threads import usable_cpus
+    from arcwise.treebank import ReadOptions, read_trees
+
+    path = _configuration_path(given)
+    storage.check_model_target(path)
+    settings = resolve_settings("malt", *malt_settings(given, progress))
+    _note_unused(["o", "of"], given, "learn writes no sentences", progress)
+    files = _files(given)
+    trees = read_trees(files["inputs"], ReadOptions(files["input_encoding"], format=files["input_format"]), progress)
+    parser = train_parser("malt", settings, Job(trees, None, SEED, usable_cpus(), progress))
+    remembered = {flag: given[flag] for flag in _REMEMBERED if flag in given} | {"if": files["input_format"]}
+    record = {"sentences": trees.batch.n_sentences, "words": trees.batch.n_words, "seed": SEED, _RECORD: remembered}
+    Model("malt", parser, msgspec.to_builtins(settings), record).save(path)
+
+
+def parse(given: Given, progress: Progress) -> None:
+    model = _load_parser(given)
+    if given.get("nt") == "true" and not getattr(model.parser, "single_root", False):
+        raise UsageError("-nt true needs a model with one root a sentence; give -nt true to -m learn as well")
+    _note_unused(_learning_flags(), given, "the model has its own settings", progress)
+    files = _files(model.training.get(_RECORD, {}) | given)
+    model.parse_files(encoding=files.pop("input_encoding"), progress=progress, **files)
+
+
+def convert(given: Given, progress: Progress) -> None:
+    from arcwise import conversion
+
+    _note_unused(_learning_flags(), given, "convert only changes the format", progress)
+    conversion.convert(progress=progress, **_files(given))
+
+
+def proj(given: Given, progress: Progress) -> None:
+    from arcwise import conversion
+    from arcwise.malt.pseudo_projective import Strategy
+
+    path = _configuration_path(given)
+    storage.check_model_target(path)
+    if given.get("pp", "none") == "none":
+        raise UsageError(f"-m proj needs -pp with one of {', '.join(get_args(Strategy))}")
+    _note_unused([flag for flag in _learning_flags() if flag not in _LIFTING], given, "proj learns nothing", progress)
+    lifting = cast(Any, (given["pp"], given.get("pcr", "none"), given.get("plo", "shortest")))
+    files = _files(given)
+    conversion.convert(transform=conversion.Projectivize(*lifting), progress=progress, **files)
+    remembered = {flag: given[flag] for flag in (*_REMEMBERED, *_LIFTING) if flag in given}
+    storage.save(storage.Component(_RECORD, remembered | {"if": files["input_format"]}), path)
+
+
+def deproj(given: Given, progress: Progress) -> None:
+    from arcwise import conversion
+
+    _note_unused(_learning_flags(), given, "the marks tell how to undo the lifting", progress)
+    remembered: Given = {}
+    if "c" in given:
+        component = storage.read(_configuration_path(given))
+        remembered = component.meta if component.kind == _RECORD else _load_parser(given).training.get(_RECORD, {})
+    conversion.convert(transform=conversion.deprojectivize, progress=progress, **_files(remembered | given))
+
+
+def describe(given: Given) -> dict[str, Any]:
+    component = storage.read(_configuration_path(given))
+    if component.kind == _RECORD:
+        return {f"{o.group}-{o.name}": component.meta[flag] for flag, o in OPTIONS.items() if flag in component.meta}
+    model = _load_parser(given)
+    return model.describe() | {"settings": model.settings}
+
+
+def note_java_options(given: Given, progress: Progress) -> None:
+    flags = [flag for flag, option in OPTIONS.items() if option.use is Use.NOTE]
+    _note_unused(flags, given, "arcwise has its own learner and log", progress)
+
+
+def malt_settings(given: Given, progress: Progress) -> tuple[str, dict[str, object]]:
+    """A preset, and what the options change in it. Options that are not given keep arcwise's defaults."""
+    algorithm = given.get("a", DEFAULT_ALGORITHM)
+    foreign = [flag for flag, algorithms in _APPLIES_TO.items() if algorithm not in algorithms]
+    _note_unused(foreign, given, f"the algorithm is {algorithm}", progress)
+    given = {flag: value for flag, value in given.items() if flag not in foreign}
+
+    settings: dict[str, object] = {"system": ALGORITHMS[algorithm]}
+    settings |= {name: given[flag] for flag, name in _LIFTING.items() if flag in given}
+    for flag, name in (("ne", "allow_reduce"), ("cs", "allow_shift"), ("nt", "single_root")):
+        if flag in given:
+            settings[name] = given[flag] == "true"
+    if given.get("pcon") == "reduceonly":
+        raise UsageError(f"{OPTIONS['pcon']} reduceonly is not supported; use none or full")
+    if "pcon" in given:
+        settings["single_root"] = given["pcon"] == "full"
+    if "false" in (given.get("nr"), given.get("cr")) or given.get("prh") == "relaxed":
+        settings["root_label"] = given.get("grl", DEFAULT_ROOT_LABEL)
+    else:
+        _note_unused(["grl"], given, "every root arc gets a learned label", progress)
+
+    features = given.get("F", algorithm)
+    if features in ALGORITHMS:
+        if features != algorithm:
+            _note_unused(["F"], given, f"{algorithm} gets its own built-in features", progress)
+        return "default", settings
+    from arcwise.compat.malt_features import translate_features
+
+    columns = find_data_format(given.get("if", "conllx")).columns
+    moves, labels = translate_features(features, algorithm, columns, is_libsvm=given.get("l") == "libsvm")
+    settings |= {"moves.features": moves, "labels.features": labels}
+    return "fast" if len(moves) < FEW_TEMPLATES else "default", settings
+
+
+def _learning_flags() -> list[str]:
+    return [flag for flag, option in OPTIONS.items() if option.use is Use.LEARN]
+
+
+def _note_unused(flags: list[str], given: Given, reason: str, progress: Progress) -> None:
+    if unused := [f"-{flag}" for flag in flags if flag in given]:
+        progress.note(f"Not used, since {reason}: {' '.join(unused)}")
+
+
+def _configuration_path(given: Given) -> str:
+    if "c" not in given:
+        raise UsageError(f"-m {given['m']} needs -c NAME, which stands for the file NAME.mco")
+    folder = given.get("w", "user.dir")  # MaltParser's name for the current folder
+    return os.path.join("" if folder == "user.dir" else folder, given["c"].removesuffix(".mco") + ".mco")
+
+
+def _load_parser(given: Given) -> Model:
+    path = _configuration_path(given)
+    try:
+        return load(path)
+    except ModelError:
+        if storage.is_model(path) and storage.read(path).kind == _RECORD:
+            raise ModelError(f"{path} was made by -m proj and holds no parser; train one with -m learn") from None
+        raise
+
+
+def _files(given: Given) -> dict[str, Any]:
+    source = find_data_format(given.get("if", "conllx")).name
+    target = find_data_format(given.get("of", source)).name
+    return {
+        "inputs": [given.get("i", "-")],
+        "output": given.get("o"),
+        "input_format": source,
+        # CoNLL stays as it is, so comments and multiword tokens pass through as they do in MaltParser.
+        "output_format": target if target != source or target == "malttab" else None,
+        "input_encoding": codec_name(given.get("ic", "utf-8")),
+        "output_encoding": codec_name(given.get("oc", "utf-8")),
+    }
