@@ -10,6 +10,7 @@ from arcwise.progress import SILENT, Progress
 from arcwise.registry import Overrides, resolve_settings, train_parser
 from arcwise.threads import usable_cpus
 from arcwise.treebank import ReadOptions, read_trees
+from arcwise.treebank.formats import FormatName
 from arcwise.treebank.reader import Sources
 
 
@@ -23,12 +24,13 @@ def train(
     seed: int = 1,
     threads: int | None = None,
     encoding: str = "utf-8",
+    input_format: FormatName = "conllu",
     skip_invalid: bool = False,
     progress: Progress = SILENT,
 ) -> Model:
     """Trains "malt" or "mst" with a preset or YAML file as `config`, and `settings` on top of it."""
     resolved = resolve_settings(parser, config, settings)
-    options = ReadOptions(encoding, skip_invalid)
+    options = ReadOptions(encoding, skip_invalid, input_format)
     trees = read_trees(train, options, progress)
     dev_trees = None if dev is None else read_trees(dev, options, progress)
     batch = trees.batch

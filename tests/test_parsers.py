@@ -12,12 +12,24 @@ import arcwise
 from arcwise import storage
 from arcwise._core.weights import use_vector_path, vector_paths
 from arcwise.errors import DataError, ModelError, UsageError
+from arcwise.malt.systems import SYSTEMS
 from arcwise.progress import Progress
 
 DATA = Path(__file__).parent.parent / "data"
 INPUTS = Path(__file__).parent / "inputs"
 TRAIN, DEV, TEST = (DATA / f"sample-{split}.conllu" for split in ("train", "dev", "test"))
-PARSERS = ["malt", "malt:fast", "mst", "mst:fast", "mst decoder=eisner", "mst decoder=chu-liu-edmonds"]
+PARSERS = [
+    "malt",
+    "malt:fast",
+    "malt:classic",
+    "malt:accurate beam=4",
+    "malt:fast beam=40 epochs=8",
+    "malt:fast system=2-planar direction=right-to-left",
+    "mst",
+    "mst:fast",
+    "mst decoder=eisner",
+    "mst decoder=chu-liu-edmonds",
+]
 KINDS = ["malt", "mst"]
 
 every_parser = pytest.mark.parametrize("spec", PARSERS)
@@ -127,7 +139,25 @@ def test_threads_and_vector_instructions_leave_the_model_the_same(spec, tmp_path
     assert model_bytes(train(f"{spec} epochs=2", seed=2), tmp_path) != results.pop()[0]
 
 
-@pytest.mark.parametrize("spec", ["malt", "mst decoder=chu-liu-edmonds"])
+@pytest.mark.parametrize("beam", [1, 3])
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_every_system_learns_and_gives_trees(system, beam):
+    model = train(f"malt system={system} beam={beam} epochs=12")
+    assert las(TRAIN.read_text(), model.parse(TRAIN.read_text())) > 85
+    for rows in sentences(model.parse(word_salad([*range(1, 40), 2000]))):
+        assert is_tree(heads_of(rows), single_root=True)
+        assert all((row[6] == "0") == (row[7] == "root") and not set(row[7]) & set("|%") for row in rows)
+
+
+def test_one_label_for_every_root():
+    parsed = train("malt:fast root_label=TOP").parse(TEST.read_text())
+    assert all((head == "0") == (label == "TOP") for rows in syntax(parsed) for head, label in rows)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    ["malt", "malt system=arc-eager projectivize=head+path", "malt system=covington", "mst decoder=chu-liu-edmonds"],
+)
 def test_crossing_arcs_are_learned(spec):
     assert any(not is_projective(heads_of(rows)) for rows in sentences(trained(spec).parse(TRAIN.read_text())))
 

@@ -44,7 +44,9 @@ def fits_planes(heads, n_planes):
     pairs = crossings([(head, dep) for dep, head in enumerate(heads, 1) if head])
     planes = {}
     while unplaced := [arc for pair in pairs for arc in pair if arc not in planes]:
-        beside = [(b, 1 - planes[a]) for pair in pairs for a, b in (pair, pair[::-1]) if a in planes and b not in planes]
+        beside = [
+            (b, 1 - planes[a]) for pair in pairs for a, b in (pair, pair[::-1]) if a in planes and b not in planes
+        ]
         planes.update(beside[:1] or [(unplaced[0], 0)])
     return not pairs or (n_planes == 2 and all(planes[a] != planes[b] for a, b in pairs))
 
@@ -104,7 +106,9 @@ def test_dynamic_oracles_name_exactly_the_moves_that_lose_least(name):
 
         moves = ()
         while legal := (derivation := start(name, {}, gold, False, moves)).legal_moves():
-            assert derivation.best_moves() == [move for move in legal if most_right((*moves, move)) == most_right(moves)]
+            assert derivation.best_moves() == [
+                move for move in legal if most_right((*moves, move)) == most_right(moves)
+            ]
             moves += (chance.choice(legal),)
 
 

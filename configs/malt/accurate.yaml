@@ -4,5 +4,5 @@ system: arc-eager
 beam: 16
 epochs: 15
 moves:
-  margin: 60
+  margin: 200
   dropout: 0.2

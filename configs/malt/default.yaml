@@ -6,7 +6,6 @@ direction: left-to-right
 oracle: dynamic
 exploration: 0.9
 beam: 1
-greedy_epochs: 0
 projectivize: auto
 covered_roots: none
 lifting_order: shortest

@@ -13,7 +13,6 @@ from arcwise.progress import Progress
 
 DEFAULT_ALGORITHM = "nivreeager"
 DEFAULT_ROOT_LABEL = "ROOT"
-SEED = 1
 FEW_TEMPLATES = 50  # a smaller feature model learns better with the margins and dropout of `fast`
 
 _RECORD = "maltparser"  # the key in a model's training record, and the kind of file that `proj` writes
@@ -32,23 +31,19 @@ _APPLIES_TO = {
 
 
 def learn(given: Given, progress: Progress) -> None:
-    import msgspec
-
-    from arcwise.learning.epochs import Job
-    from arcwise.registry import resolve_settings, train_parser
-    from arcwise.threads import usable_cpus
-    from arcwise.treebank import ReadOptions, read_trees
+    from arcwise.training import train
 
     path = _configuration_path(given)
     storage.check_model_target(path)
-    settings = resolve_settings("malt", *malt_settings(given, progress))
+    config, settings = malt_settings(given, progress)
     _note_unused(["o", "of"], given, "learn writes no sentences", progress)
     files = _files(given)
-    trees = read_trees(files["inputs"], ReadOptions(files["input_encoding"], format=files["input_format"]), progress)
-    parser = train_parser("malt", settings, Job(trees, None, SEED, usable_cpus(), progress))
-    remembered = {flag: given[flag] for flag in _REMEMBERED if flag in given} | {"if": files["input_format"]}
-    record = {"sentences": trees.batch.n_sentences, "words": trees.batch.n_words, "seed": SEED, _RECORD: remembered}
-    Model("malt", parser, msgspec.to_builtins(settings), record).save(path)
+    reading = {"encoding": files["input_encoding"], "input_format": files["input_format"]}
+    model = train("malt", files["inputs"], config=config, settings=settings, progress=progress, **reading)
+    model.training[_RECORD] = {flag: given[flag] for flag in _REMEMBERED if flag in given} | {
+        "if": files["input_format"]
+    }
+    model.save(path)
 
 
 def parse(given: Given, progress: Progress) -> None:

@@ -27,7 +27,6 @@ class Settings(ParserSettings, frozen=True):
     oracle: Literal["dynamic", "static"]
     exploration: Probability
     beam: Annotated[int, msgspec.Meta(ge=1, le=256)]
-    greedy_epochs: Annotated[int, msgspec.Meta(ge=0)]
     projectivize: Literal["auto", "none"] | Strategy
     covered_roots: CoveredRoots
     lifting_order: LiftingOrder
@@ -65,14 +64,14 @@ def train(settings: Settings, job: Job) -> MaltParser:
     heads, labels = _derivable_trees(trees, parser, job)
 
     def learn(epoch: Epoch) -> None:
-        run = (replace(parser, beam=1) if epoch.number <= settings.greedy_epochs else parser).run(epoch.words)
+        run = parser.run(epoch.words)
         data = recipe.oracle(), heads, labels, epoch.order
         if isinstance(run, BeamRun):
             run.learn(*data, margin=settings.moves.margin, seed=epoch.seed)
         else:
             run.learn(
                 *data,
-                is_static=settings.oracle == "static" or settings.beam > 1,
+                is_static=settings.oracle == "static",
                 margin=settings.moves.margin,
                 exploration=settings.exploration if epoch.number > 1 else 0,
                 seed=epoch.seed,

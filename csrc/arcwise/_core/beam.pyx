@@ -7,7 +7,6 @@ are always compared after the same number of steps.
 """
 
 cimport cython
-from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint64_t
 from libcpp.algorithm cimport nth_element, sort
 from libcpp.pair cimport pair
@@ -24,11 +23,6 @@ from arcwise._core.weights cimport Learner, Scorer
 from arcwise._core.words cimport NONE, Words, length_of
 
 import numpy as np
-import os
-cdef int MODE = 0
-def set_mode(m):
-    global MODE
-    MODE = m
 
 cdef enum:
     IDLE = SHIFT  # no other state looks like a finished one, so idling can use any move's weights
@@ -274,11 +268,11 @@ cdef class BeamRun:
                 violation = self.beam[i].score - self.beam[self.width].score
                 if self.beam[i].n_errors and violation >= worst:
                     worst, gold_step, rival_step = violation, self.beam[self.width].step, self.beam[i].step
-        self.learner.clock += self.n_steps
+        self.learner.clock += 1
         if gold_step != NONE:
             self.trace(gold_step, self.path)
             self.trace(rival_step, self.rival_path)
-            self.update(single_root, worst)
+            self.update(single_root)
         return 0
 
     cdef int trace(self, int32_t step, vector[int32_t]& path) except -1 nogil:
@@ -289,13 +283,12 @@ cdef class BeamRun:
             step = self.history[step].parent
         return 0
 
-    cdef int update(self, bint single_root, double violation) except -1 nogil:
+    cdef int update(self, bint single_root) except -1 nogil:
         """Replays both derivations, raising the gold one's moves and lowering the rival's from where they part."""
         cdef int32_t n_words = length_of(self.words, self.sentence), side, i
         cdef bint has_parted = False
         cdef State states[2]
         cdef Step steps[2]
-        cdef double margin = 0, squared_norm = 0
         for side in range(2):
             self.system.start(&states[side], &self.nodes[side * (n_words + 2) + 1], n_words, single_root)
             states[side].budget = INT32_MAX
@@ -307,10 +300,7 @@ cdef class BeamRun:
                     show_state(self.move_lanes, side, self.sentence, &states[side])
                 self.learner.find_rows(self.move_lanes, 2)
                 for side in range(2):
-                    if MODE == 0:
-                        self.learner.add(self.move_lanes, side, steps[side].move, 1 - 2 * side)
-                    else:
-                        self.learner.propose(self.move_lanes, side, steps[side].move, side == 0)
+                    self.learner.add(self.move_lanes, side, steps[side].move, 1 - 2 * side)
             for side in range(2):
                 if self.system.legal(&states[side]):
                     self.system.apply(&states[side], steps[side].move)
@@ -318,7 +308,4 @@ cdef class BeamRun:
                     set_label(
                         states[side].nodes, states[side].dep, steps[side].label, self.labeller.hashes[steps[side].label]
                     )
-        if MODE:
-            self.learner.measure(&margin, &squared_norm)
-            self.learner.commit(min(violation / max(squared_norm, 1.0), MODE / 10.0))
         return 0

@@ -83,6 +83,7 @@ cdef class Program:
         cdef const int32_t* b
         cdef const int32_t* source
         cdef uint32_t n_columns = lanes.words.n_columns
+        cdef int32_t n_padded = (n_lanes + 3) & -4  # whole vectors, for the operations that read no memory
         cdef int32_t i, c, low, high
         cdef size_t step
         cdef Instruction instruction
@@ -94,17 +95,17 @@ cdef class Program:
             elif instruction.operation == NODE:
                 gather(<const int32_t*>lanes.nodes + c, 4, a, n_lanes, out)
             elif instruction.operation == WORD_ROW:
-                for i in range(LANES):
+                for i in range(n_padded):
                     out[i] = <uint32_t>(lanes.origin[i] + a[i]) * n_columns
             elif instruction.operation == NODE_ROW:
-                for i in range(LANES):
+                for i in range(n_padded):
                     out[i] = (lanes.tree[i] + a[i]) * NODE_SIZE
             elif instruction.operation == OFFSET:
-                for i in range(LANES):
+                for i in range(n_padded):
                     low = a[i] + c
                     out[i] = low | -((a[i] <= ROOT) | (low <= ROOT) | (low > lanes.length[i]))
             elif instruction.operation == GAP:
-                for i in range(LANES):
+                for i in range(n_padded):
                     low = min(max(b[i] - a[i], -WIDEST_GAP), <int32_t>WIDEST_GAP) + WIDEST_GAP + 3
                     low = 1 if a[i] == ROOT else low
                     low = 2 if b[i] == ROOT else low
@@ -114,28 +115,28 @@ cdef class Program:
                 for i in range(n_lanes):
                     out[i] = source[min(<uint32_t>a[i], <uint32_t>(TABLE_SIZE - 1))]
             elif instruction.operation == AGREE:
-                for i in range(LANES):
+                for i in range(n_padded):
                     out[i] = (1 + (a[i] != b[i])) & -((a[i] != MISSING) & (b[i] != MISSING))
             elif instruction.operation == EQUAL:
-                for i in range(LANES):
+                for i in range(n_padded):
                     out[i] = a[i] == b[i]
             elif instruction.operation == COMBINE:
-                for i in range(LANES):
+                for i in range(n_padded):
                     out[i] = <uint32_t>a[i] * <uint32_t>c + <uint32_t>b[i]
             elif instruction.operation == CONSTANT:
-                for i in range(LANES):
+                for i in range(n_padded):
                     out[i] = c
             elif instruction.operation == LAST:
                 memcpy(out, lanes.length, sizeof(lanes.length))
             elif instruction.operation == TALLY_ROW:
-                for i in range(LANES):
+                for i in range(n_padded):
                     low = max(min(a[i], b[i]), <int32_t>ROOT)
                     high = max(max(a[i], b[i]) - 1, low)
                     out[i] = <uint32_t>(lanes.origin[i] + (high if c else low)) * N_COUNTED
             elif instruction.operation == TALLY:
                 gather(lanes.words.counts + c, 1, a, n_lanes, out)
             elif instruction.operation == COUNT:
-                for i in range(LANES):
+                for i in range(n_padded):
                     out[i] = min((b[i] >> 8 * c) - (a[i] >> 8 * c) & 255, <int32_t>MOST_COUNTED)
             else:
                 run_rare(instruction, self.tables.data(), lanes, n_lanes, out)
