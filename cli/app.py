@@ -25,6 +25,7 @@ COMMANDS = {
     "config": "config",
     "download": "download",
     "maltparser": "maltparser",
+    "mstparser": "mstparser",
 }
 
 BAD_DATA = 1

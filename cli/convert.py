@@ -10,7 +10,7 @@ from arcwise.cli.options import Encoding, Quiet, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.errors import UsageError
 from arcwise.malt.pseudo_projective import CoveredRoots, LiftingOrder, Strategy
-from arcwise.treebank.formats import FormatName
+from arcwise.treebank.formats import FormatName, OutputFormatName
 
 
 def convert(
@@ -24,7 +24,8 @@ def convert(
         FormatName | None, typer.Option("--from", show_default="by name, else CoNLL", help="The format of the input.")
     ] = None,
     output_format: Annotated[
-        FormatName | None, typer.Option("--to", show_default="by name, else the input's", help="The format to write.")
+        OutputFormatName | None,
+        typer.Option("--to", show_default="by name, else the input's", help="The format to write."),
     ] = None,
     projectivize: Annotated[
         Strategy | None, typer.Option("--projectivize", help="Lift crossing arcs, and mark the labels in this way.")
@@ -47,13 +48,14 @@ def convert(
     threads: Threads = None,
     quiet: Quiet = False,
 ) -> None:
-    """Convert between CoNLL-U, CoNLL-X and Malt-TAB, or make trees projective.
+    """Convert between CoNLL-U, CoNLL-X, Malt-TAB and MST, or make trees projective.
 
-    Reports whatever the output format has no place for.
+    Reports whatever the output format has no place for. `--from text` reads one tokenised sentence a line.
 
     Examples:
       arcwise convert train.conllu -o train.conll
       arcwise convert old.tab --encoding latin-1 --output-encoding utf-8 -o new.conllu
+      arcwise convert sentences.txt --from text -o words.conllu
       arcwise convert train.conllu --projectivize head+path -o lifted.conllu
       arcwise convert parsed.conllu --deprojectivize -o lowered.conllu
     """

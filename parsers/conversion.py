@@ -77,7 +77,8 @@ def convert(
     """Streams files ("-" is standard input) to `output`, or to standard output.
 
     A format that is not given is guessed from the file's name. Failing that, input is CoNLL-U or CoNLL-X, and output
-    is like the first input, as is its encoding. `transform` is a `Projectivize` or `deprojectivize`.
+    is like the first input (CoNLL-U for plain text), as is its encoding. `transform` is a `Projectivize` or
+    `deprojectivize`.
     """
     if output is not None and storage.is_model(output):
         raise UsageError(f"{output} is a model, and converting would replace it; choose another output")
@@ -87,7 +88,8 @@ def convert(
         output_format = guess_format(output or "-")
         if output_format is None or set(formats) == {output_format}:
             # CoNLL stays as it is, so that nothing is lost from CoNLL-U in a file named .conll.
-            output_format = formats[0] if find_format(formats[0]).to_conllu else None
+            first = find_format(formats[0])
+            output_format = formats[0] if first.to_conllu and first.from_conllu else None
 
     def convert_batch(batch: Batch) -> _Converted:
         if transform is None or batch.n_words == 0:

@@ -4,6 +4,7 @@ import gzip
 
 import pytest
 
+from arcwise.treebank import ReadOptions, read_text
 from arcwise.treebank.blocks import BLOCK_BYTES
 
 
@@ -139,3 +140,99 @@ def test_labels_that_would_be_misread_are_refused(run, label, message):
 )
 def test_bad_usage(run, options):
     assert run("convert", *options.split(), input=CONLLU).exit_code == 2
+
+
+MST = "på\t#\nADP\tNN\ncase\troot\n2\t0\n\n"
+UNLABELLED = "på\t#\nADP\tNN\n2\t0\n\n"
+FROM_TEXT = table("# text = # på", "1 # _ _ _ _ _ _ _ _", "2 på _ _ _ _ _ _ _ _")
+
+
+def test_to_mst_reports_its_losses(run):
+    result = run("convert", "--to", "mst", "-q", input=CONLLU)
+    assert result.stdout == MST
+    for loss in ("comments (1)", "LEMMA values (2)", "MISC values (1)"):
+        assert loss in " ".join(result.stderr.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MST,
+        MST.rstrip(),
+        "\ufeff\n \n" + MST + "\n",
+        MST.replace("\n", "\r\n"),
+        MST.replace("\n", "\r"),
+        MST.replace("\n", "\t\n"),
+        MST.replace("\t", "  "),
+        MST.replace("\t", " \t "),
+    ],
+)
+def test_untidy_mst_reads_like_clean(run, text):
+    assert run("convert", "--from", "mst", "--to", "conllu", input=text).stdout == FROM_MALTTAB
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MST,
+        UNLABELLED,
+        MST.replace("0\n", "0\n0.912\t1.000\n"),
+        UNLABELLED.replace("0\n", "0\n0.912\t1.000\n"),
+        "New York\nNNP\nroot\n0\n\n",
+        "1.5\t2\n1\t2\n1\t2\n0\t1\n\n",
+    ],
+)
+def test_mst_survives_a_round_trip(run, text):
+    conllu = run("convert", "--from", "mst", "--to", "conllu", input=text).stdout
+    result = run("convert", "--to", "mst", "-q", input=conllu)
+    assert (result.stdout, result.stderr) == (text, "")
+
+
+@pytest.mark.parametrize(
+    ("fault", "line", "cause"),
+    [
+        (b"a\tb\nX\nx\ty\n0\t1\n", 2, "1 tags on this line, but 2 heads"),
+        (b"a\tb\nX\tX\n", 1, "ends after 2"),
+        (b"a\tb\nX\tX\nx\ty\n", 3, "heads as numbers"),
+        (MST.encode()[:-1] * 2, 5, "blank line should stand here"),
+        (UNLABELLED.encode()[:-1] * 2, 4, "blank line should stand here"),
+        (b"a\tb\nX\tX\nx\t\xe5\n0\t1\n", 3, "not UTF-8"),
+        (b"a\tb\nX\tX\nx\ty\n0\t7\n", 4, "HEAD 7"),
+        (b"a\tb\tc\nX\tX\tX\nx\ty\tz\n0\t3\t2\n", 4, "cycle"),
+        (MST.encode("utf-16"), 1, "--encoding"),
+    ],
+)
+@pytest.mark.parametrize("n_before", [1, BLOCK_BYTES // 20])
+def test_mst_errors_name_the_line_of_the_input(run, fault, line, cause, n_before):
+    result = run("convert", "--from", "mst", "--projectivize", "head", input=MST.encode() * n_before + fault)
+    assert result.exit_code == 1
+    assert f"line {5 * n_before + line}:" in result.stderr
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize("text", ["# på\n", "# på", "\ufeff\r\n  #\t på \r\n\r\n", "\r# på\r"])
+def test_text_becomes_conllu(run, text):
+    assert run("convert", "--from", "text", input=text).stdout == FROM_TEXT
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r", b"\r\r\n"])
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(b"p\xe5", "not UTF-8"), (b"a " * 10_001, "10,000")], ids=["bytes", "size"]
+)
+def test_text_streams_and_errors_name_its_line(run, end, fault, cause):
+    n_lines = BLOCK_BYTES // 40
+    result = run("convert", "--from", "text", input=(b"a" * 60 + b" b" + end) * n_lines + fault + end)
+    assert f"line {n_lines + 1}:" in result.stderr
+    assert cause in result.stderr
+    assert result.stdout.startswith("# text = aaa")  # the first block was written before the fault was met
+
+
+def test_skipped_text_keeps_the_lines_of_the_rest():
+    options = ReadOptions(skip_invalid=True, format="text")
+    batch = read_text(b"a b c\n\np\xe5 x\nd e\xcc\x81\n", options=options)
+    assert [error.line for error in batch.problems] == [3]
+    assert [batch.error("", 0, 2).line, batch.error("", 1, 1).line, batch.canonical.error("", 1).line] == [1, 4, 4]
+
+
+def test_text_cannot_be_written(run):
+    assert run("convert", "--to", "text", input=CONLLU).exit_code == 2

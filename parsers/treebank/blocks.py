@@ -8,7 +8,7 @@ import select
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, NamedTuple, TypeAlias, cast
 
@@ -20,6 +20,9 @@ from arcwise.threads import Pause
 
 Source: TypeAlias = str | os.PathLike[str]
 """A path, or "-" for standard input."""
+
+Boundary: TypeAlias = Callable[[bytearray, int], int]
+"""(text, how much of it is known to hold no sentence end) -> the offset after its last whole sentence, or 0."""
 
 BLOCK_BYTES = 512 << 10
 PATIENCE = 0.025  # seconds that sentences from a pipe wait for their block to fill
@@ -39,7 +42,12 @@ def source_name(source: Source) -> str:
     return "standard input" if os.fspath(source) == "-" else os.fspath(source)
 
 
-def read_blocks(source: Source, encoding: str) -> Iterator[Block | Pause]:
+def last_line_end(text: bytearray, start: int) -> int:
+    """The `Boundary` of one sentence a line. A CR near the end may yet turn out to start CR LF or CR CR LF."""
+    return text.rfind(b"\n", start) + 1 or text.rfind(b"\r", max(start - 2, 0), -2) + 1
+
+
+def read_blocks(source: Source, encoding: str, boundary: Boundary = last_boundary) -> Iterator[Block | Pause]:
     """The blocks of a source, with a pause before each wait for a slow pipe."""
     if os.fspath(source) == "-" or not os.path.isfile(source):
         yield Pause.PAUSE
@@ -49,10 +57,12 @@ def read_blocks(source: Source, encoding: str) -> Iterator[Block | Pause]:
             stream = cast(io.BufferedIOBase, xopen(cast(BinaryIO, raw), "rb", threads=0))
             if stream is not raw:
                 streams.enter_context(stream)
-        yield from cut_blocks(stream, source_name(source), encoding, _pipe_of(raw))
+        yield from cut_blocks(stream, source_name(source), encoding, boundary, _pipe_of(raw))
 
 
-def cut_blocks(stream: io.BufferedIOBase, name: str, encoding: str, pipe: int | None = None) -> Iterator[Block | Pause]:
+def cut_blocks(
+    stream: io.BufferedIOBase, name: str, encoding: str, boundary: Boundary, pipe: int | None = None
+) -> Iterator[Block | Pause]:
     """`pipe` is the descriptor behind `stream`, if reading it can block."""
     decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)(MARK_UNDECODABLE)
     pending = bytearray()
@@ -70,7 +80,7 @@ def cut_blocks(stream: io.BufferedIOBase, name: str, encoding: str, pipe: int | 
                 chunk = stream.read1(wanted)
                 has_ended = not chunk
                 pending += decoder.decode(chunk, has_ended).encode(errors="surrogateescape") if decoder else chunk
-        end = len(pending) if has_ended else last_boundary(pending, searched)
+        end = len(pending) if has_ended else boundary(pending, searched)
         if not end and len(pending) > MAX_SENTENCE_BYTES + BLOCK_BYTES:
             end = len(pending)  # for the scanner to refuse, with the first cause that it finds
         if end:

@@ -10,22 +10,34 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from arcwise._core.batch import Field
 from arcwise._core.columns import select_columns
+from arcwise._core.crosswise import columns_to_mst, mst_to_conllu, text_to_conllu
 from arcwise._core.malttab import malttab_to_conllu
+from arcwise._core.scanner import last_boundary
 from arcwise.errors import UsageError
 from arcwise.files import COMPRESSIONS, open_output
 from arcwise.progress import SILENT, Progress
-from arcwise.treebank.blocks import Source
+from arcwise.treebank.blocks import Boundary, Source, last_line_end
+from arcwise.treebank.line_map import LineMap
 
-FormatName: TypeAlias = Literal["conllu", "conllx", "malttab"]
+OutputFormatName: TypeAlias = Literal["conllu", "conllx", "malttab", "mst"]
+FormatName: TypeAlias = Literal[OutputFormatName, "text"]
 
 
 class Format(NamedTuple):
     title: str
     suffixes: tuple[str, ...]
-    # (block, file, first line) -> CoNLL-U with each word on its old line; None if the reader takes the format as it is
-    to_conllu: Callable[[bytearray, str, int], bytes] | None
-    # whole sentences -> their translation, and how much of what had to be dropped
-    from_conllu: Callable[[bytes], tuple[bytes, dict[str, int]]]
+    # (block, file, first line) -> CoNLL-U, and a map unless each word stays on its line; None if the reader takes
+    # the format as it is
+    to_conllu: Callable[[bytearray, str, int], tuple[bytes, LineMap | None]] | None
+    # whole sentences -> their translation, and how much of what had to be dropped; None if the format is only read
+    from_conllu: Callable[[bytes], tuple[bytes, dict[str, int]]] | None
+    boundary: Boundary = last_boundary
+
+
+def _conllu_to_mst(text: bytes) -> tuple[bytes, dict[str, int]]:
+    fields = [Field.FORM, Field.XPOS, Field.DEPREL, Field.HEAD]
+    columns, losses = select_columns(text, fields, is_conllu=False, adds_confidence=True)
+    return columns_to_mst(columns), losses
 
 
 FORMATS: dict[FormatName, Format] = {
@@ -36,9 +48,11 @@ FORMATS: dict[FormatName, Format] = {
     "malttab": Format(
         "Malt-TAB",
         (".tab", ".malttab"),
-        malttab_to_conllu,
+        lambda *block: (malttab_to_conllu(*block), None),
         partial(select_columns, fields=[Field.FORM, Field.XPOS, Field.HEAD, Field.DEPREL], is_conllu=False),
     ),
+    "mst": Format("the MST format", (".mst", ".lab", ".ulab"), mst_to_conllu, _conllu_to_mst),
+    "text": Format("plain text", (), text_to_conllu, None, last_line_end),
 }
 
 
@@ -64,11 +78,13 @@ def open_treebank(
     Warns at the end of what the format had no place for.
     """
     chosen = format and find_format(format)
+    if chosen and not chosen.from_conllu:
+        raise UsageError(f"{chosen.title} can be read but not written; choose another format for the output")
     dropped: Counter[str] = Counter()
     with open_output(target, encoding) as output:
 
         def write(text: bytes) -> None:
-            if chosen:
+            if chosen and chosen.from_conllu:
                 text, losses = chosen.from_conllu(text)
                 dropped.update(losses)
             output.write(text)

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import TypeAlias, TypeVar
 
 from arcwise._core.batch import Batch
@@ -13,6 +13,7 @@ from arcwise.files import codec_name
 from arcwise.threads import Pause, ordered_map, usable_cpus
 from arcwise.treebank.blocks import BLOCK_BYTES, Block, Source, cut_blocks, read_blocks
 from arcwise.treebank.formats import FormatName, find_format
+from arcwise.treebank.line_map import scan_mapped
 
 Result = TypeVar("Result")
 Sources: TypeAlias = Source | Iterable[Source]
@@ -42,10 +43,17 @@ def _map_blocks(
     to_conllu = find_format(options.format).to_conllu
 
     def process(block: Block) -> Result:
-        text = to_conllu(*block) if to_conllu else block.text
-        return function(
-            scan(text, block.file, block.first_line, skip_invalid=options.skip_invalid, encoding=options.encoding)
+        read = partial(
+            scan,
+            file=block.file,
+            first_line=block.first_line,
+            skip_invalid=options.skip_invalid,
+            encoding=options.encoding,
         )
+        if to_conllu is None:
+            return function(read(block.text))
+        text, line_map = to_conllu(*block)
+        return function(read(text) if line_map is None else scan_mapped(read, text, line_map, block))
 
     return ordered_map(process, blocks, threads=threads)
 
@@ -66,7 +74,8 @@ def map_batches(
 
     A batch may have no sentences, only comments or skipped ones.
     """
-    blocks = (block for source in listed(sources) for block in read_blocks(source, options.encoding))
+    boundary = find_format(options.format).boundary
+    blocks = (block for source in listed(sources) for block in read_blocks(source, options.encoding, boundary))
     return _map_blocks(blocks, function, options, threads)
 
 
@@ -90,7 +99,8 @@ def map_text(
     if isinstance(text, str):
         text, options = text.encode(errors="surrogatepass"), replace(options, encoding="utf-8")
     threads = (threads or usable_cpus()) if len(text) > BLOCK_BYTES else 1
-    return _map_blocks(cut_blocks(io.BytesIO(text), name, options.encoding), function, options, threads)
+    blocks = cut_blocks(io.BytesIO(text), name, options.encoding, find_format(options.format).boundary)
+    return _map_blocks(blocks, function, options, threads)
 
 
 def read_text(text: str | bytes, name: str = "text", options: ReadOptions = DEFAULT_OPTIONS) -> Batch:

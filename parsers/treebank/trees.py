@@ -36,7 +36,8 @@ def read_trees(
 ) -> Trees:
     """Refuses a sentence that is no labelled tree, or leaves it out with a warning under `skip_invalid`.
 
-    A tree may have several roots. If `partial`, any head or label may be `_`.
+    A tree may have several roots. If `partial`, any head or label may be `_`, and data in the MST format
+    that has no labels at all gets `_` as its one label.
     """
     sources = listed(sources)
     batch = Batch.concatenate(_sound_trees(part, options, progress, partial) for part in read_batches(sources, options))
@@ -46,7 +47,10 @@ def read_trees(
     heads = batch.heads()
     if not (heads > 0).any():
         raise DataError("no arcs between words (no HEAD is above 0); training needs annotated trees", file=files)
-    return Trees(batch, heads, *_labels(batch))
+    labels, label_names = _labels(batch)
+    if not label_names and options.format == "mst":
+        return Trees(batch, heads, np.zeros_like(labels), ["_"])
+    return Trees(batch, heads, labels, label_names)
 
 
 def checked_trees(batch: Batch, job: str) -> Trees:

@@ -3,6 +3,7 @@
 from libc.string cimport memcmp, memcpy
 
 from arcwise._core.bytescan cimport count_byte, hash_bytes
+from arcwise._core.origins cimport is_crosswise, line_of_heads, line_of_words
 
 import numpy as np
 
@@ -211,14 +212,21 @@ cdef class Batch:
         ]
 
     def error(self, cause, Py_ssize_t sentence, word=None):
-        """A DataError at a sentence's first token line, or at one of its words (counted from 0 in the sentence)."""
+        """A DataError at a sentence's first token line, or at one of its words (counted from 0 in the sentence).
+
+        Where words stand side by side, a word's line is the one with its head.
+        """
         check_sentence(self, sentence)
         cdef Sentence place = self.sentences[sentence]
         cdef size_t at = place.body if word is None else self.offsets[word_index(self, sentence, word) * N_OFFSETS]
+        if is_crosswise(place.line):
+            line = line_of_words(place.line) if word is None else line_of_heads(place.line)
+        else:
+            line = place.line + count_byte(self.data + place.body, at - place.body, c'\n')
         return DataError(
             cause,
             file=self.files[place.file],
-            line=place.line + count_byte(self.data + place.body, at - place.body, c'\n'),
+            line=line,
             sentence=find_sent_id((<const char*>self.data)[place.start:place.body]),
         )
 

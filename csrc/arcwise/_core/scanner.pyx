@@ -340,7 +340,7 @@ cdef Scanner run_scanner(const uint8_t[::1] block, int64_t line, bint skip_inval
     return scanner
 
 
-cdef list undecodable_lines(const uint8_t[::1] block, int64_t line_number):
+cpdef list undecodable_lines(const uint8_t[::1] block, int64_t line_number):
     cdef const uint8_t* at = &block[0]
     cdef const uint8_t* end = at + block.shape[0]
     cdef Line line

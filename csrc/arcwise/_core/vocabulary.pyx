@@ -6,6 +6,7 @@ from libcpp.vector cimport vector
 
 from arcwise._core.batch cimport MISC, N_OFFSETS, Batch, Span, field_of, multiword_form
 from arcwise._core.bytescan cimport count_byte, hash_bytes
+from arcwise._core.origins cimport is_crosswise, line_of_words
 
 import numpy as np
 
@@ -91,6 +92,9 @@ def line_numbers(Batch batch not None):
     for sentence in range(batch.n_sentences):
         line, at = batch.sentences[sentence].line, batch.sentences[sentence].body
         for word in range(batch.first_word[sentence], batch.first_word[sentence + 1]):
+            if is_crosswise(line):
+                lines[word] = line_of_words(line)
+                continue
             start = batch.offsets[word * N_OFFSETS]
             if start != at:  # ranges and empty nodes lie between
                 line += count_byte(batch.data + at, start - at, c'\n')
