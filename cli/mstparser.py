@@ -17,7 +17,7 @@ class _Unparsed(TyperGroup):
         return super().parse_args(ctx, ["--help"] if not args or {"-h", "--help"} & set(args) else [])
 
 
-mstparser = typer.Typer(cls=_Unparsed, options_metavar="[train] [test] [eval] KEY:VALUE...", subcommand_metavar="")
+mstparser = typer.Typer(cls=_Unparsed, subcommand_metavar="[train] [test] [eval] KEY:VALUE...")
 
 
 @mstparser.callback(invoke_without_command=True)
