@@ -40,6 +40,13 @@ def parse_command(parser: str | None) -> Callable[..., None]:
             bool, typer.Option("--skip-invalid", help="Pass bad sentences through unchanged, and report each.")
         ] = False,
         keep_deps: Annotated[bool, typer.Option("--keep-deps", help="Keep the DEPS column.")] = False,
+        keep_arcs: Annotated[
+            bool, typer.Option("--keep-arcs", help="Keep every HEAD and DEPREL that the input has; complete the rest.")
+        ] = False,
+        confidence: Annotated[bool, typer.Option("--confidence", help="Add HeadProb and LabelProb to MISC.")] = False,
+        k_best: Annotated[
+            int | None, typer.Option("--k-best", metavar="K", min=1, help="Write each sentence's K best trees.")
+        ] = None,
         quiet: Quiet = False,
     ) -> None:
         loaded = arcwise.load(model)
@@ -55,6 +62,9 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 encoding=encoding,
                 skip_invalid=skip_invalid,
                 keep_deps=keep_deps,
+                keep_arcs=keep_arcs,
+                confidence=confidence,
+                k_best=k_best,
                 progress=progress,
             )
 

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from arcwise._core.arcs import Arcs, Decoder
 from arcwise._core.eisner import Eisner
+from arcwise._core.kbest import KBest
+from arcwise._core.marginals import InsideOutside, MatrixTree
 from arcwise._core.spanning import ChuLiuEdmonds
 
 
@@ -20,6 +22,19 @@ def chu_liu_edmonds(scores: ArrayLike, *, single_root: bool = True) -> NDArray[n
 def eisner(scores: ArrayLike, *, single_root: bool = True) -> NDArray[np.int32]:
     """The best projective tree, in O(n³) time."""
     return _decode(Eisner(), scores, single_root)
+
+
+def k_best(
+    scores: ArrayLike, k: int, *, projective: bool = False, single_root: bool = True
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """The k best trees as [rank, word], and their scores; fewer if there are no more."""
+    return KBest(Eisner() if projective else ChuLiuEdmonds()).best_trees(_arcs(scores), k, single_root=single_root)
+
+
+def marginals(scores: ArrayLike, *, projective: bool = False, single_root: bool = True) -> NDArray[np.float64]:
+    """Each arc's probability as [head, dep], when a tree's is proportional to the exponential of its score."""
+    (eisner if projective else chu_liu_edmonds)(scores, single_root=single_root)  # refuses arcs that hold no tree
+    return (InsideOutside() if projective else MatrixTree()).of(_arcs(scores), single_root=single_root)
 
 
 def _arcs(scores: ArrayLike) -> Arcs:

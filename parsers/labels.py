@@ -35,10 +35,16 @@ class LabelModel:
             cause = f"DEPREL has {len(names):,} different labels, and the limit is {MOST_LABELS:,}; check the columns"
             raise DataError(cause, file=", ".join(trees.batch.files))
         on_root, on_word = (
-            np.isin(np.arange(len(names)), trees.labels[arcs]).tolist() for arcs in (trees.heads == 0, trees.heads > 0)
+            np.isin(range(len(names)), trees.labels[arcs]) for arcs in (trees.heads == 0, trees.heads > 0)
         )
+        if not on_word.any():
+            raise DataError(
+                "no arc between words has a DEPREL; training needs labels", file=", ".join(trees.batch.files)
+            )
+        # Partly annotated trees may show a label without a head, or no root at all.
+        on_root, on_word = on_root | ~on_root.any() | ~(on_root | on_word), on_word | ~on_root
         linear = Linear.untrained(settings, scope, lexicon, max(len(names), FEWEST_OUTPUTS), len(trees.heads))
-        return cls(names, on_root, on_word, linear, settings.margin)
+        return cls(names, on_root.tolist(), on_word.tolist(), linear, settings.margin)
 
     @classmethod
     def load(cls, component: Component, scope: Scope, lexicon: Lexicon) -> Self:

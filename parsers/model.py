@@ -2,16 +2,16 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from arcwise import storage
 from arcwise.errors import ModelError, UsageError
 from arcwise.parser import Parser
-from arcwise.parsing import Annotator
+from arcwise.parsing import Annotator, ParseOptions
 from arcwise.progress import SILENT, Progress
 from arcwise.registry import load_parser
 from arcwise.threads import usable_cpus
-from arcwise.treebank import ReadOptions, read_text
+from arcwise.treebank import ReadOptions
 from arcwise.treebank.formats import FormatName, open_treebank
 from arcwise.treebank.reader import Sources, map_batches, map_text
 
@@ -25,12 +25,10 @@ class Model:
     settings: dict[str, Any]  # complete, as `train -c` takes them
     training: dict[str, Any]  # the size of the data, and the seed
 
-    def parse(
-        self, text: str, *, threads: int | None = None, skip_invalid: bool = False, keep_deps: bool = False
-    ) -> str:
+    def parse(self, text: str, *, threads: int | None = None, **options: Unpack[ParseOptions]) -> str:
         """Parses CoNLL-U or CoNLL-X text, and returns it with HEAD and DEPREL filled in."""
-        annotator = Annotator(self.parser, skip_invalid=skip_invalid, keep_deps=keep_deps)
-        results = map_text(text, annotator.annotate, ReadOptions(skip_invalid=skip_invalid), threads=threads)
+        annotator = Annotator(self.parser, **options)
+        results = map_text(text, annotator.annotate, ReadOptions(skip_invalid=annotator.skip_invalid), threads=threads)
         return b"".join(annotator.report(results, SILENT)).decode()
 
     def parse_files(
@@ -43,9 +41,8 @@ class Model:
         output_encoding: str | None = None,
         input_format: FormatName = "conllu",
         output_format: FormatName | None = None,
-        skip_invalid: bool = False,
-        keep_deps: bool = False,
         progress: Progress = SILENT,
+        **options: Unpack[ParseOptions],
     ) -> None:
         """Streams files ("-" is standard input) to `output`, or to standard output.
 
@@ -53,10 +50,10 @@ class Model:
         """
         if output is not None and storage.is_model(output):
             raise UsageError(f"{output} is a model, and parsing would replace it; choose another output")
-        annotator = Annotator(self.parser, skip_invalid=skip_invalid, keep_deps=keep_deps)
-        options = ReadOptions(encoding, skip_invalid, input_format)
+        annotator = Annotator(self.parser, **options)
+        reading = ReadOptions(encoding, annotator.skip_invalid, input_format)
         with open_treebank(output, output_format, output_encoding or encoding, progress) as write:
-            results = map_batches(inputs, annotator.annotate, options, threads=threads or usable_cpus())
+            results = map_batches(inputs, annotator.annotate, reading, threads=threads or usable_cpus())
             for text in annotator.report(results, progress):
                 write(text)
 
@@ -72,7 +69,7 @@ def load(path: Path) -> Model:
     component = storage.read(path)
     try:
         parser = load_parser(component.parts["parser"])
-        Annotator(parser).annotate(read_text(""))  # the kernels check their arguments as they are set up
+        Annotator(parser)  # checks that the parts fit together
         return Model(component.parts["parser"].kind, parser, component.meta["settings"], component.meta["training"])
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, UsageError) as error:
         raise ModelError(f"{path} is not a model that this arcwise can use ({error}); retrain it") from error

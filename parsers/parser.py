@@ -1,7 +1,7 @@
 """What every kind of parser offers."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,20 +11,73 @@ from arcwise.features.lexicon import Lexicon
 from arcwise.storage import Component
 
 
-@dataclass(frozen=True)
+class Ranking(NamedTuple):
+    """One value for each tree; a sentence's trees are adjacent, best first."""
+
+    sentences: NDArray[np.int32]
+    ranks: NDArray[np.intp]  # from 0
+    scores: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
 class Parse:
     """The trees of a batch, one value for each word."""
 
     heads: NDArray[np.int32]  # from 1 within each sentence; 0 is the root
     labels: NDArray[np.int32]  # into `label_names`
     label_names: list[str]
+    probabilities: dict[str, NDArray[np.float32]] = field(default_factory=dict)  # by their names in MISC
+    ranking: Ranking | None = None  # if there are several trees for each sentence, whose words then follow in turn
+    n_proved: int | None = None  # sentences whose tree an approximate search proved to be the best
+
+    def words(self, starts: NDArray[np.int32]) -> NDArray[np.intp] | slice:
+        """The batch's word for each of the parse's."""
+        if self.ranking is None:
+            return slice(None)
+        lengths = np.diff(starts)[self.ranking.sentences]
+        return np.arange(len(self.heads)) + np.repeat(
+            starts[self.ranking.sentences] - lengths.cumsum() + lengths, lengths
+        )
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a graph parser can do besides finding the best tree."""
+
+    confidence: bool = False
+    k_best: int | None = None
+    forced_heads: NDArray[np.int32] | None = None  # NO_HEAD or ANY_WORD where the parser chooses
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.confidence and self.k_best is None and self.forced_heads is None
+
+
+BEST_TREE = Request()
+
+
+class LabelSet(Protocol):
+    @property
+    def names(self) -> list[str]: ...
+
+    @property
+    def on_root(self) -> list[bool]: ...
+
+    @property
+    def on_word(self) -> list[bool]: ...
 
 
 class Parser(Protocol):
     @property
     def lexicon(self) -> Lexicon: ...
 
-    def parse(self, words: Words) -> Parse:
+    @property
+    def single_root(self) -> bool: ...
+
+    @property
+    def labels(self) -> LabelSet: ...
+
+    def parse(self, words: Words, request: Request = BEST_TREE) -> Parse:
         """Safe to call from several threads at once."""
 
     def component(self) -> Component: ...

@@ -2,25 +2,39 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise.errors import DataError
+from arcwise.errors import DataError, UsageError
 from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
-from arcwise.parser import Parser
+from arcwise.parser import Parse, Parser, Request
 from arcwise.progress import Progress
-from arcwise.treebank import Batch, Column, Field, Strings, render
+from arcwise.treebank import Batch, Column, Field, Strings, read_text, render
 
+MOST_TREES = 1000
 WORDS_TO_JUDGE = 100_000  # a long run reports missing columns after this many words, not only at its end
 
 
 class Annotated(NamedTuple):
     text: bytes
+    n_sentences: int
     n_words: int
     n_missing: NDArray[np.int64]  # for each field
+    n_proved: int | None
     skipped: list[DataError]
+
+
+class ParseOptions(TypedDict, total=False):
+    """The keyword arguments of `Annotator`."""
+
+    skip_invalid: bool
+    keep_deps: bool
+    keep_arcs: bool
+    confidence: bool
+    k_best: int | None
 
 
 @dataclass(frozen=True)
@@ -28,27 +42,56 @@ class Annotator:
     parser: Parser
     skip_invalid: bool = False
     keep_deps: bool = False
+    keep_arcs: bool = False
+    confidence: bool = False
+    k_best: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.k_best is not None and not 1 <= self.k_best <= MOST_TREES:
+            raise UsageError(f"--k-best takes a number from 1 to {MOST_TREES}")
+        self.annotate(_no_sentences())  # parsers and kernels check their arguments as they are set up
 
     def annotate(self, batch: Batch) -> Annotated:
         """Safe to call from several threads at once."""
         lexicon = self.parser.lexicon
         words = lexicon.extract(batch)
-        skipped, untagged = list(batch.problems), None
-        if lexicon.needs_tags and words.untagged.any():
-            untagged = words.untagged
-            for sentence in np.flatnonzero(untagged).tolist():
-                skipped.append(_untagged_error(batch, sentence, lexicon))
-                if not self.skip_invalid:
-                    raise skipped[-1]
-            skipped.sort(key=lambda error: error.line or 0)
-        parse = self.parser.parse(words)
-        columns: dict[Field, Column] = {Field.HEAD: parse.heads, Field.DEPREL: Strings(parse.labels, parse.label_names)}
-        text = render(batch, columns, keep_deps=self.keep_deps, untouched=untagged)
-        return Annotated(text, batch.n_words, words.n_missing, skipped)
+        untagged = np.flatnonzero(words.untagged & lexicon.needs_tags).tolist()
+        faults = {sentence: _untagged_error(batch, sentence, lexicon) for sentence in untagged}
+        given = None
+        if self.keep_arcs:
+            from arcwise.given_arcs import read_given_arcs
+
+            given = read_given_arcs(batch, self.parser)
+            faults = given.faults | faults
+        if faults and not self.skip_invalid:
+            raise faults[min(faults)]
+        parse = self.parser.parse(words, Request(self.confidence, self.k_best, given.heads if given else None))
+        if given:
+            parse = given.impose(parse, words.starts)
+        skipped = sorted([*batch.problems, *faults.values()], key=lambda error: error.line or 0)
+        text = self._render(batch, parse, np.isin(np.arange(batch.n_sentences), list(faults)) if faults else None)
+        return Annotated(text, batch.n_sentences, batch.n_words, words.n_missing, parse.n_proved, skipped)
+
+    def _render(self, batch: Batch, parse: Parse, untouched: NDArray[np.bool_] | None) -> bytes:
+        heads, labels, misc, order, comments = parse.heads, parse.labels, parse.probabilities, None, None
+        if parse.ranking is not None:
+            order, ranks, scores = parse.ranking
+            if untouched is not None:  # a skipped sentence is written once
+                is_written = (ranks == 0) | ~untouched[order]
+                kept = np.repeat(is_written, np.diff(batch.starts)[order])
+                heads, labels, misc = heads[kept], labels[kept], {name: misc[name][kept] for name in misc}
+                order, ranks, scores = order[is_written], ranks[is_written], scores[is_written]
+            pairs = zip(ranks.tolist(), scores.tolist(), strict=True)
+            comments = [f"# rank = {rank + 1}\n# score = {score:.4f}\n" for rank, score in pairs]
+        columns: dict[Field, Column] = {Field.HEAD: heads, Field.DEPREL: Strings(labels, parse.label_names)}
+        return render(
+            batch, columns, keep_deps=self.keep_deps, untouched=untouched, misc=misc, comments=comments, order=order
+        )
 
     def report(self, results: Iterable[Annotated], progress: Progress) -> Iterator[bytes]:
         """Passes the texts on, telling `progress` of skipped sentences and of columns that are mostly missing."""
         n_words, n_missing = 0, np.zeros(Field.HEAD, np.int64)
+        n_searched = n_proved = 0
         unreported = list(self.parser.lexicon.filled)
 
         def report_missing() -> None:
@@ -65,12 +108,23 @@ class Annotator:
             for error in result.skipped:
                 progress.warn(f"skipped {error}")
             n_words += result.n_words
+            if result.n_proved is not None:
+                n_searched, n_proved = n_searched + result.n_sentences, n_proved + result.n_proved
             n_missing += result.n_missing
             if n_words >= WORDS_TO_JUDGE:
                 report_missing()
             yield result.text
             progress.advance(result.n_words)
         report_missing()
+        if n_searched:
+            progress.note(
+                f"the search proved {n_proved:,} of {n_searched:,} trees ({n_proved / n_searched:.1%}) the best"
+            )
+
+
+@cache
+def _no_sentences() -> Batch:
+    return read_text("")
 
 
 def _untagged_error(batch: Batch, sentence: int, lexicon: Lexicon) -> DataError:

@@ -28,6 +28,10 @@ def resolve_settings(parser: str, config: str | Path | None = None, overrides: O
     return settings
 
 
+def accepts_partial_trees(parser: str) -> bool:
+    return parser == "mst"
+
+
 def train_parser(parser: str, settings: "ParserSettings", job: "Job") -> "Parser":
     trained: Parser = import_module(f"arcwise.{parser}.training").train(settings, job)
     return trained

@@ -6,7 +6,7 @@ from trees import all_trees, is_projective, is_tree
 
 from arcwise._core.arcs import Arcs
 from arcwise._core.eisner import Eisner
-from arcwise.decoders import chu_liu_edmonds, eisner
+from arcwise.decoders import chu_liu_edmonds, eisner, k_best, marginals
 
 
 def score_of(scores, heads):
@@ -66,3 +66,37 @@ def test_decoding_in_pieces_gives_a_projective_tree(single_root):
 def test_bad_scores_are_refused(scores):
     with pytest.raises(ValueError, match="scores must"):
         chu_liu_edmonds(scores)
+
+
+def random_problems(projective, single_root, spread):
+    """Scores that hold a tree, all trees, and their scores."""
+    random = np.random.RandomState(3)
+    for trial in range(150):
+        n = trial % 5 + 1
+        scores = (random.randn(n + 1, n + 1) * spread).astype(np.float32).astype(float)
+        scores[random.rand(n + 1, n + 1) < trial % 2 * 0.3] = -np.inf
+        trees = np.array(all_trees(n, single_root=single_root, projective=projective))
+        totals = scores[trees, np.arange(1, n + 1)].sum(1)
+        if totals.max() > -np.inf:
+            yield scores, trees, totals
+
+
+@pytest.mark.parametrize("single_root", [True, False])
+@pytest.mark.parametrize("projective", [True, False])
+def test_k_best_matches_brute_force(projective, single_root):
+    for scores, trees, totals in random_problems(projective, single_root, 1):
+        found, found_scores = k_best(scores, 30, projective=projective, single_root=single_root)
+        expected = np.argsort(-totals)[: min(30, np.isfinite(totals).sum())]
+        assert found.tolist() == trees[expected].tolist()
+        assert found_scores == pytest.approx(totals[expected])
+
+
+@pytest.mark.parametrize("spread", [1, 30])
+@pytest.mark.parametrize("single_root", [True, False])
+@pytest.mark.parametrize("projective", [True, False])
+def test_marginals_match_brute_force(projective, single_root, spread):
+    for scores, trees, totals in random_problems(projective, single_root, spread):
+        weights = np.exp(totals - totals.max())
+        expected = np.zeros_like(scores)
+        np.add.at(expected, (trees, np.arange(1, len(scores))), (weights / weights.sum())[:, None])
+        assert marginals(scores, projective=projective, single_root=single_root) == pytest.approx(expected, abs=1e-9)

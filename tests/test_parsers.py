@@ -1,11 +1,24 @@
 """One contract for every parser: the promises of the README."""
 
 import random
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
+from models import (
+    DEV,
+    INPUTS,
+    TEST,
+    TRAIN,
+    Messages,
+    blanked,
+    las,
+    model_bytes,
+    syntax,
+    train,
+    trained,
+    with_columns,
+    word_salad,
+)
 from trees import heads_of, is_projective, is_tree, sentences
 
 import arcwise
@@ -13,11 +26,7 @@ from arcwise import storage
 from arcwise._core.weights import use_vector_path, vector_paths
 from arcwise.errors import DataError, ModelError, UsageError
 from arcwise.malt.systems import SYSTEMS
-from arcwise.progress import Progress
 
-DATA = Path(__file__).parent.parent / "data"
-INPUTS = Path(__file__).parent / "inputs"
-TRAIN, DEV, TEST = (DATA / f"sample-{split}.conllu" for split in ("train", "dev", "test"))
 PARSERS = [
     "malt",
     "malt:fast",
@@ -28,64 +37,15 @@ PARSERS = [
     "mst",
     "mst:fast",
     "mst decoder=eisner",
-    "mst decoder=chu-liu-edmonds",
+    "mst:fast decoder=chu-liu-edmonds",
+    "mst:accurate",
+    "mst:classic k_best=3",
+    "mst decoder=dual iterations=20",
 ]
 KINDS = ["malt", "mst"]
 
 every_parser = pytest.mark.parametrize("spec", PARSERS)
 both_kinds = pytest.mark.parametrize("spec", KINDS)
-
-
-class Messages(Progress):
-    def __init__(self):
-        self.notes, self.warnings, self.epochs = [], [], []
-
-    def note(self, message):
-        self.notes.append(message)
-
-    def warn(self, message):
-        self.warnings.append(message)
-
-    def epoch(self, task, number, figures):
-        self.epochs.append(figures)
-
-
-def train(spec, data=TRAIN, **options):
-    name, *settings = spec.split()
-    kind, _, preset = name.partition(":")
-    return arcwise.train(kind, data, config=preset or None, settings=settings, **options)
-
-
-trained = cache(train)
-
-
-def model_bytes(model, folder):
-    model.save(folder / "saved.model")
-    return (folder / "saved.model").read_bytes()
-
-
-def syntax(text):
-    return [[row[6:8] for row in rows] for rows in sentences(text)]
-
-
-def las(gold, parsed):
-    pairs = [pair for both in zip(syntax(gold), syntax(parsed), strict=True) for pair in zip(*both, strict=True)]
-    return 100 * sum(a == b for a, b in pairs) / len(pairs)
-
-
-def with_columns(text, change):
-    rows = (line.split("\t") for line in text.split("\n"))
-    return "\n".join("\t".join(change(row) if row[0].isdigit() else row) for row in rows)
-
-
-def blanked(text, *fields):
-    return with_columns(text, lambda row: ["_" if i in fields else cell for i, cell in enumerate(row)])
-
-
-def word_salad(lengths, seed=0):
-    words = [row[1:6] for rows in sentences(TRAIN.read_text()) for row in rows]
-    choose = random.Random(seed).choice
-    return "".join("".join("\t".join([str(i + 1), *choose(words)]) + "\n" for i in range(n)) + "\n" for n in lengths)
 
 
 @every_parser
@@ -156,7 +116,13 @@ def test_one_label_for_every_root():
 
 @pytest.mark.parametrize(
     "spec",
-    ["malt", "malt system=arc-eager projectivize=head+path", "malt system=covington", "mst decoder=chu-liu-edmonds"],
+    [
+        "malt",
+        "malt system=arc-eager projectivize=head+path",
+        "malt system=covington",
+        "mst",
+        "mst:fast decoder=chu-liu-edmonds",
+    ],
 )
 def test_crossing_arcs_are_learned(spec):
     assert any(not is_projective(heads_of(rows)) for rows in sentences(trained(spec).parse(TRAIN.read_text())))

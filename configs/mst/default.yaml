@@ -1,18 +1,23 @@
-description: First order, with a second-stage labeller
-decoder: eisner
-epochs: 12
+description: Second order, with arc swapping
+order: 2
+decoder: auto
+iterations: 200
+epochs: 16
 single_root: auto
 column_dropout: 0.1
 word_dropout: 1
-largest_step: 0.02
-minibatch: 16
+largest_step: 0.005
+k_best: 1
+punctuation_loss: true
+minibatch: 32
+calibrate: true
 pruner:
   features: [pruner]
   epochs: 3
   rate: 0.05
   most_heads: 10
-  threshold: 5
-  training_threshold: 7
+  threshold: 4.5
+  training_threshold: 6
   dropout: 0
   weights_per_word: 4
   max_bits: 22
@@ -21,6 +26,31 @@ arcs:
   dropout: 0.2
   weights_per_word: 32
   max_bits: 23
+siblings:
+  features: [siblings]
+  dropout: 0.2
+  weights_per_word: 16
+  max_bits: 22
+grandparents:
+  features: [grandparents]
+  dropout: 0.2
+  weights_per_word: 16
+  max_bits: 22
+crossings:
+  features: [crossings]
+  dropout: 0.2
+  weights_per_word: 1
+  max_bits: 18
+grand_siblings:
+  features: [grand-siblings]
+  dropout: 0.2
+  weights_per_word: 8
+  max_bits: 21
+tri_siblings:
+  features: [tri-siblings]
+  dropout: 0.2
+  weights_per_word: 4
+  max_bits: 20
 labels:
   features: [labels, tree-labels]
   margin: 70

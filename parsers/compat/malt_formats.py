@@ -16,6 +16,8 @@ _USUAL_COLUMNS = {
     **{"CPOSTAG": "upos", "UPOSTAG": "upos", "POSTAG": "xpos", "XPOSTAG": "xpos", "DEPREL": "label"},
 }
 
+_NAMES = {name: FORMATS[name] for name in ("conllu", "conllx", "malttab")}
+
 
 class DataFormat(NamedTuple):
     name: FormatName
@@ -23,11 +25,11 @@ class DataFormat(NamedTuple):
 
 
 def find_data_format(text: str) -> DataFormat:
-    for name in FORMATS:
+    for name in _NAMES:
         if text.lower() == name or (text.lstrip("/") == f"appdata/dataformat/{name}.xml" and not os.path.exists(text)):
             return DataFormat(name, _USUAL_COLUMNS)
     if not os.path.exists(text):
-        raise UsageError(f"the format '{text}' is neither {', '.join(FORMATS)} nor an XML file")
+        raise UsageError(f"the format '{text}' is neither {', '.join(_NAMES)} nor an XML file")
     columns = children(text, read_xml(text, "dataformat"), "column")
     categories = [column.get("category", "").upper() for column in columns]
     names = [column.get("name", "") for column in columns]

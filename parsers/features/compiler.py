@@ -104,7 +104,9 @@ class _Compiler:
 
     def atom(self, text: str) -> Atom:
         if text not in self.atoms:
-            if call := _CALL.fullmatch(text):
+            if text in self.scope.values:
+                self.atoms[text] = Atom(self.scope.values[text], is_small=True)
+            elif call := _CALL.fullmatch(text):
                 self.atoms[text] = self.call(call[1], call[2].split(","))
             elif cut := _CUT_VALUE.fullmatch(text):
                 if cut[2] not in WHOLE_FIELDS:

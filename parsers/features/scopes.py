@@ -12,6 +12,7 @@ class Start(NamedTuple):
 class Scope(NamedTuple):
     starts: Mapping[str, Start]
     has_tree: bool  # may templates read the arcs built so far?
+    values: Mapping[str, int] = {}  # input registers that hold small numbers instead of addresses
 
 
 _ARC = {"h": Start(0), "d": Start(1)}
@@ -21,3 +22,9 @@ MOVE = Scope(_STATE, has_tree=True)
 MOVE_LABEL = Scope(_ARC | _STATE, has_tree=True)
 TREE_LABEL = Scope(_ARC, has_tree=True)
 ARC = Scope(_ARC, has_tree=False)
+
+_SIDE = {"side": 4}
+SIBLINGS = Scope(_ARC | {"s": Start(2)}, has_tree=False, values=_SIDE)
+GRANDPARENTS = Scope(_ARC | {"g": Start(3)}, has_tree=False, values=_SIDE)
+GRAND_SIBLINGS = Scope(_ARC | {"s": Start(2), "g": Start(3)}, has_tree=False, values=_SIDE)
+TRI_SIBLINGS = Scope(_ARC | {"s": Start(2), "t": Start(3)}, has_tree=False, values=_SIDE)

@@ -13,7 +13,7 @@ from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
 from arcwise.learning.settings import ParserSettings
 from arcwise.parser import Parse, Parser
 from arcwise.progress import Progress
-from arcwise.treebank import Field, Trees
+from arcwise.treebank import Batch, Field, Trees
 
 SINGLE_ROOT_SHARE = 0.99
 
@@ -106,14 +106,18 @@ def train_epochs(
     return best[2]
 
 
+def find_punctuation(batch: Batch) -> NDArray[np.bool_]:
+    codes, forms = batch.strings(Field.FORM)
+    return np.array([is_punctuation(form) for form in forms])[codes]
+
+
 def attachment_scores(gold: Trees, parse: Parse) -> dict[str, float]:
     """As `evaluate` would score the parse."""
-    names, counted = [*gold.label_names, *parse.label_names], np.ones(len(gold.heads), bool)
+    names, counted = [*gold.label_names, *parse.label_names], (gold.heads >= 0) & (gold.labels >= 0)
     if choose_scheme(None, gold.batch.files[0]) is Scheme.UD:
         names = [without_subtype(name) for name in names]
     else:
-        form_codes, forms = gold.batch.strings(Field.FORM)
-        counted = ~np.array([is_punctuation(form) for form in forms])[form_codes]
+        counted &= ~find_punctuation(gold.batch)
     codes = np.unique(names, return_inverse=True)[1]
     attached = gold.heads == parse.heads
     labelled = attached & (codes[gold.labels] == codes[len(gold.label_names) + parse.labels])

@@ -10,12 +10,13 @@ from arcwise._core.beam import BeamRun
 from arcwise._core.greedy import GreedyRun
 from arcwise._core.transitions import System
 from arcwise._core.words import Words
+from arcwise.errors import UsageError
 from arcwise.features import scopes
 from arcwise.features.lexicon import Lexicon
 from arcwise.features.linear import Linear
 from arcwise.labels import LabelModel
 from arcwise.malt.systems import SYSTEMS
-from arcwise.parser import Parse
+from arcwise.parser import BEST_TREE, Parse, Request
 from arcwise.storage import Component
 
 if TYPE_CHECKING:
@@ -44,7 +45,12 @@ class MaltParser:
             return GreedyRun(*parts, single_root=self.single_root)
         return BeamRun(*parts, single_root=self.single_root, width=self.beam)
 
-    def parse(self, words: Words) -> Parse:
+    def parse(self, words: Words, request: Request = BEST_TREE) -> Parse:
+        if not request.is_plain:
+            raise UsageError(
+                "--confidence, --k-best and --keep-arcs need a graph parser, and this is a transition parser; "
+                "train one with `arcwise mst train`"
+            )
         heads, labels = self.run(words).parse()
         if self.lexicon.is_mirrored:
             heads, labels = mirror(heads, labels, words.starts)

@@ -1,15 +1,19 @@
-"""Trains the graph parser: first its pruner, then the arc scores and the labeller side by side."""
+"""Trains the graph parser: first its pruner, then its parts and the labeller side by side, then its confidence."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
+import msgspec
 import numpy as np
 
+from arcwise._core.mira import Mira
+from arcwise.errors import UsageError
 from arcwise.features import scopes
 from arcwise.features.lexicon import Lexicon
 from arcwise.features.linear import Linear
 from arcwise.labels import LabelModel
-from arcwise.learning.epochs import Epoch, Job, draw_epochs, has_single_root, train_epochs
+from arcwise.learning.epochs import Epoch, Job, draw_epochs, find_punctuation, has_single_root, train_epochs
 from arcwise.learning.settings import (
     ClassifierSettings,
     Count,
@@ -18,7 +22,15 @@ from arcwise.learning.settings import (
     Positive,
     spell_out_features,
 )
+from arcwise.mst.calibration import Calibration
+from arcwise.mst.confidence import Calibrator
 from arcwise.mst.parser import MstParser
+from arcwise.mst.parts import PARTS
+from arcwise.mst.search import DecoderName, Search
+from arcwise.treebank import Trees
+
+CROSSING_SHARE = 0.03  # of the arcs; with more, the first-order `auto` decoder is no longer projective
+HEAD_TEMPERATURE = 0.3  # MIRA's margin is 1
 
 
 class PrunerSettings(LinearSettings, frozen=True):
@@ -30,51 +42,114 @@ class PrunerSettings(LinearSettings, frozen=True):
 
 
 class Settings(ParserSettings, frozen=True):
-    decoder: Literal["chu-liu-edmonds", "eisner"]
+    order: Literal[1, 2, 3]
+    decoder: Literal["auto"] | DecoderName
+    iterations: Count
     largest_step: Positive
+    k_best: Annotated[int, msgspec.Meta(ge=1, le=100)]
+    punctuation_loss: bool
     minibatch: Count
+    calibrate: bool
     pruner: PrunerSettings
     arcs: LinearSettings
+    siblings: LinearSettings
+    grandparents: LinearSettings
+    crossings: LinearSettings
+    grand_siblings: LinearSettings
+    tri_siblings: LinearSettings
     labels: ClassifierSettings
 
 
+def used_parts(settings: Settings) -> list[str]:
+    """An empty list of features turns a part off."""
+    takes_any_part = settings.decoder not in ("eisner", "dual")
+    return [
+        name
+        for name, part in PARTS.items()
+        if part.order <= settings.order
+        and (part.fits_automata or takes_any_part)
+        and (getattr(settings, name).features or name == "arcs")
+    ]
+
+
 def complete(settings: Settings) -> Settings:
-    return spell_out_features(settings, {"pruner": scopes.ARC, "arcs": scopes.ARC, "labels": scopes.TREE_LABEL})
+    parts = used_parts(settings)
+    if settings.decoder == "chu-liu-edmonds" and len(parts) > 1:
+        raise UsageError("decoder chu-liu-edmonds takes single arcs only; add --set order=1, or choose swap or dual")
+    part_scopes = {name: PARTS[name].scope for name in parts}
+    return spell_out_features(settings, {"pruner": scopes.ARC, **part_scopes, "labels": scopes.TREE_LABEL})
 
 
 def train(settings: Settings, job: Job) -> MstParser:
     trees, lexicon = job.trees, Lexicon.collect(job.trees.batch)
+    n_words = len(trees.heads)
     parser = MstParser(
         lexicon,
-        Linear.untrained(settings.pruner, scopes.ARC, lexicon, 1, len(trees.heads)),
-        Linear.untrained(settings.arcs, scopes.ARC, lexicon, 1, len(trees.heads)),
+        Linear.untrained(settings.pruner, scopes.ARC, lexicon, 1, n_words),
+        {
+            name: Linear.untrained(getattr(settings, name), PARTS[name].scope, lexicon, 1, n_words)
+            for name in used_parts(settings)
+        },
         LabelModel.untrained(settings.labels, scopes.TREE_LABEL, lexicon, trees),
+        Search(_choose_decoder(settings, trees), settings.iterations, has_single_root(settings, job)),
+        Calibration(HEAD_TEMPERATURE),
+        Calibration(max(settings.labels.margin, 1) / 3),
         settings.pruner.most_heads,
         settings.pruner.threshold,
-        settings.decoder,
-        has_single_root(settings, job),
     )
-    parser = _train_pruner(parser, settings, job)
-    rivals = np.zeros_like(trees.heads)
-
-    def learn(epoch: Epoch) -> None:
-        run = replace(parser, threshold=settings.pruner.training_threshold).run(epoch.words)
-        for start in range(0, len(epoch.order), settings.minibatch):
-            sentences = epoch.order[start : start + settings.minibatch]
-            run.find_rivals(trees.heads, sentences, epoch.seed, rivals)
-            run.update(trees.heads, sentences, epoch.seed, rivals, settings.largest_step)
-        parser.labels.kernel.label_trees(epoch.words, trees.heads, epoch.order, trees.labels, epoch.seed)
+    calibrator = Calibrator(job, settings.epochs if settings.calibrate else 0)
+    parser = _train_pruner(parser, settings, job, calibrator)
+    widely_pruned = replace(parser, threshold=settings.pruner.training_threshold)
+    losses = ((trees.heads >= 0) & (settings.punctuation_loss or ~find_punctuation(trees.batch))).astype(np.uint8)
+    gold, rivals = np.zeros_like(trees.heads), np.zeros((settings.k_best, n_words), np.int32)
 
     def averaged() -> MstParser:
-        return replace(parser, arcs=parser.arcs.averaged(), labels=parser.labels.averaged())
+        parts = {name: linear.averaged() for name, linear in parser.parts.items()}
+        return replace(parser, parts=parts, labels=parser.labels.averaged())
 
-    return train_epochs(settings, lexicon, job, learn, averaged)
+    def learn(epoch: Epoch) -> None:
+        order = calibrator.lesson(epoch, averaged)
+        n_workers = min(job.threads, settings.minibatch)
+        workers = [
+            Mira(widely_pruned.run(epoch.words), trees.heads, losses, gold, rivals, epoch.seed)
+            for _ in range(n_workers)
+        ]
+        lengths = np.diff(epoch.words.starts)
+        for start in range(0, len(order), settings.minibatch):
+            sentences = order[start : start + settings.minibatch]
+            dealt = sentences[np.argsort(lengths[sentences])]
+            shares = [dealt[turn::n_workers].copy() for turn in range(n_workers)]
+            others = [pool.submit(*task) for task in zip((w.find_rivals for w in workers[1:]), shares[1:], strict=True)]
+            workers[0].find_rivals(shares[0])
+            for other in others:
+                other.result()
+            workers[0].update(sentences, settings.largest_step)
+        parser.labels.kernel.label_trees(epoch.words, gold, order, trees.labels, epoch.seed)
+
+    with ThreadPoolExecutor(job.threads) as pool:
+        trained = train_epochs(settings, lexicon, job, learn, averaged)
+    return calibrator.calibrated(trained)
 
 
-def _train_pruner(parser: MstParser, settings: Settings, job: Job) -> MstParser:
+def _choose_decoder(settings: Settings, trees: Trees) -> DecoderName:
+    if settings.decoder != "auto":
+        return settings.decoder
+    if len(used_parts(settings)) > 1:
+        return "swap"
+    from arcwise.malt.pseudo_projective import lift
+
+    is_whole = np.logical_and.reduceat((trees.heads >= 0) & (trees.labels >= 0), trees.batch.starts[:-1])
+    if not is_whole.any():
+        return "eisner"
+    whole = trees.select(np.flatnonzero(is_whole))
+    return "eisner" if (lift(whole, "baseline")[0].heads != whole.heads).mean() < CROSSING_SHARE else "chu-liu-edmonds"
+
+
+def _train_pruner(parser: MstParser, settings: Settings, job: Job, calibrator: Calibrator) -> MstParser:
     job.progress.start("training the pruner", settings.pruner.epochs, "epochs")
     for epoch in draw_epochs(settings.pruner.epochs, settings, parser.lexicon, job):
-        parser.prune(epoch.words).learn(job.trees.heads, epoch.order, rate=settings.pruner.rate, seed=epoch.seed)
+        order = calibrator.without_held_out(epoch.order)
+        parser.prune(epoch.words).learn(job.trees.heads, order, rate=settings.pruner.rate, seed=epoch.seed)
         job.progress.advance(1)
     parser = replace(parser, pruner=parser.pruner.averaged())
     if job.dev:

@@ -36,6 +36,13 @@ cdef inline int32_t find_arc(Arcs arcs, int32_t head, int32_t dep) noexcept nogi
     return -1
 
 
+cdef inline bint cross(int32_t head, int32_t dep, int32_t other_head, int32_t other_dep) noexcept nogil:
+    cdef int32_t a = min(head, dep), b = max(head, dep), c = min(other_head, other_dep), d = max(other_head, other_dep)
+    return ((a < c) & (c < b) & (b < d)) | ((c < a) & (a < d) & (d < b))
+
+
 cdef class Decoder:
     # Finds the best tree among candidate arcs. It owns its scratch memory, so each thread needs its own.
+    cdef readonly int32_t n_proved  # sentences whose tree an approximate decoder proved to be the best
+
     cdef bint decode(self, Arcs arcs, bint single_root, int32_t* heads) except -1 nogil

@@ -7,10 +7,10 @@ import numpy as np
 
 
 cdef class Arcs:
-    @staticmethod
-    def from_matrix(const float[:, ::1] scores) -> Arcs:
+    @classmethod
+    def from_matrix(cls, const float[:, ::1] scores):
         """`scores[head, dep]`, with the root at 0; minus infinity forbids an arc."""
-        cdef Arcs arcs = Arcs()
+        cdef Arcs arcs = cls()
         cdef int32_t head, dep
         if scores.shape[0] != scores.shape[1]:
             raise ValueError("scores must be a square matrix")

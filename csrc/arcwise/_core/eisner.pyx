@@ -9,7 +9,7 @@ from arcwise._core.words cimport NONE, ROOT
 
 
 cdef class Eisner(Decoder):
-    """Sentences longer than `longest` words are decoded in pieces, whose roots then hang from the first one's."""
+    """Sentences longer than `longest` words are decoded in pieces, each hanging from the last word of the one before."""
 
     cdef int32_t longest, size
     # Charts are [head, other end], over the piece's words and the root at 0.
@@ -20,16 +20,13 @@ cdef class Eisner(Decoder):
         self.longest = max(longest, 1)
 
     cdef bint decode(self, Arcs arcs, bint single_root, int32_t* heads) except -1 nogil:
-        cdef int32_t offset = 0, word, n, root = ROOT
+        cdef int32_t offset = 0, word, n
         while offset < arcs.n_words:
             n = min(self.longest, arcs.n_words - offset)
-            if not self.decode_piece(arcs, offset, n, single_root, heads + offset):
+            if not self.decode_piece(arcs, offset, n, single_root and not offset, heads + offset):
                 return False
             for word in range(offset, offset + n):
-                if heads[word] != ROOT:
-                    heads[word] += offset
-                elif single_root:
-                    heads[word], root = root, root or word + 1
+                heads[word] += offset
             offset += n
         return True
 
@@ -45,8 +42,8 @@ cdef class Eisner(Decoder):
         self.complete_split.resize(size * size)
         for i in range(arcs.first[offset + 1], arcs.first[offset + size]):
             arc = arcs.items[i]
-            if arc.head == ROOT or offset < arc.head <= offset + n:
-                self.arc[max(arc.head - offset, 0) * size + arc.dep - offset] = arc.score
+            if offset <= arc.head <= offset + n:
+                self.arc[(arc.head - offset) * size + arc.dep - offset] = arc.score
         for width in range(1, size):
             for left in range(single_root, size - width):
                 right = left + width

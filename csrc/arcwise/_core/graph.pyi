@@ -2,20 +2,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.arcs import Decoder
-from arcwise._core.pruner import Pruner
-from arcwise._core.weights import Scorer
+from arcwise._core.factors import Factors
+from arcwise._core.scoring import Scoring
 
 class GraphRun:
-    def __init__(self, pruner: Pruner, scorer: Scorer, decoder: Decoder, *, single_root: bool) -> None: ...
-    def parse(self) -> NDArray[np.int32]: ...
-    def find_rivals(
-        self, gold: NDArray[np.int32], sentences: NDArray[np.int32], seed: int, rivals: NDArray[np.int32]
+    decoder: Decoder
+    def __init__(
+        self, scoring: Scoring, factors: Factors, decoder: Decoder, *, single_root: bool, is_projective: bool
     ) -> None: ...
-    def update(
-        self,
-        gold: NDArray[np.int32],
-        sentences: NDArray[np.int32],
-        seed: int,
-        rivals: NDArray[np.int32],
-        largest_step: float,
-    ) -> None: ...
+    def parse(
+        self, forced: NDArray[np.int32] | None = None, k: int = 0, temperature: float = 0
+    ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.int32], NDArray[np.float64]]: ...

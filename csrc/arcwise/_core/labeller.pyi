@@ -19,4 +19,6 @@ class Labeller:
         sentences: NDArray[np.int32],
         gold: NDArray[np.int32] | None = None,
         seed: int = 0,
+        odds: NDArray[np.float32] | None = None,
+        temperature: float = 1,
     ) -> NDArray[np.int32]: ...

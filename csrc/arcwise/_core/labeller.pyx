@@ -1,6 +1,6 @@
 """Chooses the labels of arcs: one at a time for a transition parser, or all those of finished trees."""
 
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t, uint32_t
 from libcpp.vector cimport vector
 
@@ -53,10 +53,11 @@ cdef class Labeller:
             self.learner.add(lanes, lane, rival, -1)
 
     def label_trees(self, Words words not None, const int32_t[::1] heads, const int32_t[::1] sentences,
-                    const int32_t[::1] gold=None, uint32_t seed=0):
+                    const int32_t[::1] gold=None, uint32_t seed=0, float[::1] odds=None, float temperature=1):
         """The label of each word of `sentences`, whose heads must form trees. With `gold` labels, also learns.
 
         Deeper words go first, and siblings from left to right, so features see the labels of both.
+        `odds` receives the log odds of each chosen label, by a softmax at `temperature`.
         """
         if heads.shape[0] != words.n_words or gold is not None and (self.learner is None or len(gold) != len(heads)):
             raise ValueError("expected one head and label for each word")
@@ -66,7 +67,7 @@ cdef class Labeller:
         cdef int32_t first[LANES]
         cdef int32_t todo[LANES]
         cdef int32_t gold_labels[LANES]
-        cdef bint is_learning = gold is not None
+        cdef bint is_learning = gold is not None, has_odds = odds is not None
         cdef Node* tree
         result = np.zeros(words.n_words, np.int32)
         cdef int32_t[::1] labels = result
@@ -96,6 +97,12 @@ cdef class Labeller:
                 for lane in range(n_lanes - 1, -1, -1):
                     tree, word = &nodes[lanes.tree[lane]], todo[lane]
                     labels[first[lane] + word] = tree[word].label_index
+                    if has_odds:
+                        odds[first[lane] + word] = log_odds(
+                            lanes.scores + lane * self.scorer.stride,
+                            &self.penalties[self.scorer.stride * (tree[word].head == ROOT)],
+                            self.hashes.size(), tree[word].label_index, temperature,
+                        )
                     todo[lane] = tree[word].after
                     if todo[lane] == NONE:
                         n_lanes -= 1
@@ -103,6 +110,16 @@ cdef class Labeller:
                         lanes.origin[lane], lanes.length[lane] = lanes.origin[n_lanes], lanes.length[n_lanes]
                         first[lane], todo[lane] = first[n_lanes], todo[n_lanes]
         return result
+
+
+cdef float log_odds(const float* scores, const float* penalties, size_t n, size_t chosen,
+                    float temperature) noexcept nogil:
+    cdef double others = 1e-15
+    cdef size_t label
+    for label in range(n):
+        if label != chosen and penalties[label] == 0:
+            others += exp((scores[label] - scores[chosen]) / temperature)
+    return -log(others)
 
 
 cdef int32_t build_tree(Node* tree, const int32_t* heads, int32_t n_words) noexcept nogil:

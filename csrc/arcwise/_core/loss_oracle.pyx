@@ -8,6 +8,7 @@ given the assignment of arcs to planes (Fernández-González and Gómez-Rodrígu
 from libc.stdint cimport int32_t
 from libcpp.vector cimport vector
 
+from arcwise._core.arcs cimport cross
 from arcwise._core.oracles cimport GoldWord, Oracle, cheapest
 from arcwise._core.transitions cimport CLOSING, LEFT, MOST_MOVES, READING, REDUCE, RIGHT, SHIFT, SWITCH, State
 from arcwise._core.words cimport NONE, ROOT
@@ -56,7 +57,9 @@ cdef class LossOracle(Oracle):
                 arc = self.queue.back()
                 self.queue.pop_back()
                 for other in range(1, n_words + 1):
-                    if gold[other].planes == 3 and cross(gold[arc].head, arc, gold[other].head, other):
+                    if gold[other].planes != 3 or gold[arc].head == ROOT or gold[other].head == ROOT:
+                        continue  # arcs from the root are made last, in no plane
+                    if cross(gold[arc].head, arc, gold[other].head, other):
                         gold[other].planes = 3 - gold[arc].planes
                         self.queue.push_back(other)
 
@@ -129,9 +132,3 @@ cdef class LossOracle(Oracle):
                 head = words[head].head
             loss += head > ROOT and words[head].walk == word
         return loss
-
-
-cdef inline bint cross(int32_t head, int32_t dep, int32_t other_head, int32_t other_dep) noexcept nogil:
-    """Arcs from the root cross nothing: they are made last."""
-    cdef int32_t a = min(head, dep), b = max(head, dep), c = min(other_head, other_dep), d = max(other_head, other_dep)
-    return ROOT < a < c < b < d or ROOT < c < a < d < b

@@ -7,6 +7,9 @@ from arcwise._core.program cimport Lanes
 from arcwise._core.weights cimport Scorer
 from arcwise._core.words cimport Words
 
+cpdef enum:
+    ANY_WORD = -2  # as a forced head: anything but the root
+
 
 cdef class Pruner:
     cdef Scorer scorer
@@ -19,5 +22,5 @@ cdef class Pruner:
     cdef vector[pair[float, int32_t]] ranking
 
     cdef int score_nearby(self, int32_t sentence) except -1 nogil
-    cdef int keep_likely(self, int32_t dep, float best, int32_t wanted, bint may_be_root, Arcs kept) except -1 nogil
-    cdef int prune(self, int32_t sentence, const int32_t* wanted, Arcs kept) except -1 nogil
+    cdef int keep_likely(self, int32_t dep, float best, bint may_be_root, Arcs kept) except -1 nogil
+    cdef int prune(self, int32_t sentence, const int32_t* wanted, const int32_t* forced, Arcs kept) except -1 nogil

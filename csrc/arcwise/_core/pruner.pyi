@@ -4,7 +4,7 @@ from numpy.typing import NDArray
 from arcwise._core.weights import Scorer
 from arcwise._core.words import Words
 
-LONG: int
+ANY_WORD: int
 
 class Pruner:
     def __init__(self, scorer: Scorer, words: Words, most_heads: int, threshold: float) -> None: ...

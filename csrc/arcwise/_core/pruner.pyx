@@ -5,18 +5,16 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libcpp.algorithm cimport nth_element, sort
 
 from arcwise._core.arcs cimport clear_arcs, close_word, find_arc
-from arcwise._core.parts cimport focus, learn_parts, score_parts
+from arcwise._core.feeding cimport focus, learn_parts, score_parts
 from arcwise._core.random cimport next_random
 from arcwise._core.weights cimport Learner
 from arcwise._core.words cimport NONE, ROOT, length_of
 
 cdef enum:
     WINDOW = 200  # a head is the root or at most this far away
-    LONG_SENTENCE = 2 * WINDOW
+    SHORT_SENTENCE = 5  # up to this length, the threshold prunes nothing
 
 cdef float SMALLEST_GRADIENT = 0.01  # skipping the rest keeps updates sparse
-
-LONG = LONG_SENTENCE
 
 
 cdef inline float exp_of_negative(float x) noexcept nogil:
@@ -50,7 +48,8 @@ cdef class Pruner:
     """The model gives each word a probability for every head. A word keeps at most `most_heads`, whose log
     probabilities are within `threshold` of its best.
 
-    The arc from the previous word is always kept, so the candidates hold a projective tree with one root.
+    The words whose heads are free also keep a chain from one to the next, so that the candidates hold a tree with
+    one root, and a projective one if no head is forced.
     """
 
     def __init__(self, Scorer scorer not None, Words words not None, int32_t most_heads, float threshold):
@@ -74,15 +73,15 @@ cdef class Pruner:
                 arc.head, arc.dep = head + (head >= dep), dep
             self.nearby.first[dep + 1] = self.nearby.first[dep] + high - low + 1
         focus(self.lanes, sentence)
-        score_parts(self.scorer, self.lanes, self.nearby.items.data(), self.nearby.first[n + 1], 2)
+        score_parts(self.scorer, self.lanes, self.nearby.items.data(), self.nearby.first[n + 1])
         return 0
 
-    cdef int keep_likely(self, int32_t dep, float best, int32_t wanted, bint may_be_root, Arcs kept) except -1 nogil:
+    cdef int keep_likely(self, int32_t dep, float best, bint may_be_root, Arcs kept) except -1 nogil:
         cdef Arc* arcs = &self.nearby.items[self.nearby.first[dep]]
         cdef int32_t n = self.nearby.first[dep + 1] - self.nearby.first[dep], n_kept = 0, i
         cdef int32_t chosen[2 * WINDOW + 1]
-        cdef float floor = best - self.threshold
-        for i in range(n):
+        cdef float floor = best - self.threshold if n > SHORT_SENTENCE else -INFINITY
+        for i in range(not may_be_root, n):
             chosen[n_kept] = i
             n_kept += arcs[i].score >= floor
         if n_kept > self.most_heads:
@@ -98,32 +97,41 @@ cdef class Pruner:
         for i in range(n_kept):
             kept.items.push_back(arcs[chosen[i]])
         close_word(kept)
-        insist(kept, dep - 1)
-        if may_be_root:
-            insist(kept, ROOT)
-        if wanted != NONE:
-            insist(kept, wanted)
         return 0
 
-    cdef int prune(self, int32_t sentence, const int32_t* wanted, Arcs kept) except -1 nogil:
-        """`wanted` (or NULL) names a head, or NONE, that each word must keep. The kept arcs' scores mean nothing."""
-        cdef int32_t n = length_of(self.words, sentence), dep, root = 1, second_root = 1
+    cdef int prune(self, int32_t sentence, const int32_t* wanted, const int32_t* forced, Arcs kept) except -1 nogil:
+        """A word keeps its `wanted` head, and has no other than its `forced` one. Either may be NULL, or NONE for a
+        word; forced heads may also be ANY_WORD, and must admit a tree. The kept arcs' scores mean nothing."""
+        cdef int32_t n = length_of(self.words, sentence), dep, root = 1, second_root = 1, given, previous, top = NONE
         cdef float odds, root_odds = -INFINITY, second_odds = -INFINITY
         self.score_nearby(sentence)
         self.best_scores.resize(n + 1)
         for dep in range(1, n + 1):  # each word chooses alone, so perhaps none chooses the root
             self.best_scores[dep] = best_score(self.nearby, dep)
             odds = self.nearby.items[self.nearby.first[dep]].score - self.best_scores[dep]
-            if odds > root_odds:
+            given = forced[dep - 1] if forced else NONE
+            if given == ROOT or given == NONE and top == NONE:
+                top = dep
+            if given == NONE and odds > root_odds:
                 root, root_odds, second_root, second_odds = dep, odds, root, root_odds
-            elif odds > second_odds:
+            elif given == NONE and odds > second_odds:
                 second_root, second_odds = dep, odds
         clear_arcs(kept)
+        previous = top
         for dep in range(1, n + 1):
-            self.keep_likely(
-                dep, self.best_scores[dep], wanted[dep - 1] if wanted else NONE,
-                dep == root or dep == second_root or n > LONG_SENTENCE, kept,
-            )
+            given = forced[dep - 1] if forced else NONE
+            if given >= ROOT:
+                close_word(kept)
+                insist(kept, given)
+                continue
+            self.keep_likely(dep, self.best_scores[dep], given == NONE, kept)
+            if dep != top:
+                insist(kept, previous)
+                previous = dep
+            if given == NONE and (dep == top or dep == root or dep == second_root):
+                insist(kept, ROOT)
+            if wanted and wanted[dep - 1] >= ROOT:
+                insist(kept, wanted[dep - 1])
         return 0
 
     def learn(self, const int32_t[::1] heads, const int32_t[::1] sentences, *, float rate, uint64_t seed):
@@ -143,7 +151,7 @@ cdef class Pruner:
                 steps.clear()
                 for dep in range(1, self.nearby.n_words + 1):
                     gold = find_arc(self.nearby, heads[self.words.first_word[sentence] + dep - 1], dep)
-                    if gold < 0:
+                    if gold < 0:  # not annotated, or outside the window
                         continue
                     best, total = best_score(self.nearby, dep), 0
                     for i in range(self.nearby.first[dep], self.nearby.first[dep + 1]):
@@ -154,7 +162,7 @@ cdef class Pruner:
                         if gradient > SMALLEST_GRADIENT or gradient < -SMALLEST_GRADIENT:
                             steps.push_back(Arc(arcs[i].head, dep, rate * gradient))
                 learner.clock += 1
-                learn_parts(learner, self.lanes, steps.data(), steps.size(), 2, False)
+                learn_parts(learner, self.lanes, steps.data(), steps.size(), False)
 
     def measure(self, const int32_t[::1] heads):
         """The share of the words that keep their gold head, and the mean number of heads kept."""
@@ -163,7 +171,7 @@ cdef class Pruner:
         cdef size_t n_found = 0, n_kept = 0
         with nogil:
             for sentence in range(self.words.n_sentences):
-                self.prune(sentence, NULL, kept)
+                self.prune(sentence, NULL, NULL, kept)
                 n_kept += kept.items.size()
                 for dep in range(1, kept.n_words + 1):
                     n_found += find_arc(kept, heads[self.words.first_word[sentence] + dep - 1], dep) >= 0

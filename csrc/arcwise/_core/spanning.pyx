@@ -46,7 +46,9 @@ cdef class ChuLiuEdmonds(Decoder):
             while groups[group].walk == NONE:
                 best, highest = NONE, -INFINITY
                 for i in range(groups[group].start, groups[group].end):
-                    gain = -1e300 if avoid_root and self.entries[i].head == ROOT else self.entries[i].gain
+                    gain = self.entries[i].gain
+                    if avoid_root and self.entries[i].head == ROOT:
+                        gain = min(gain, -1e300)
                     if gain > highest:
                         best, highest = i, gain
                 if best == NONE:

@@ -31,6 +31,7 @@ class Words:
     starts: NDArray[np.int32]
     untagged: NDArray[np.bool_]
     n_missing: NDArray[np.int64]
+    def select(self, sentences: NDArray[np.integer]) -> Words: ...
     def word_tokens(self) -> NDArray[np.intp]: ...
 
 class Extractor:

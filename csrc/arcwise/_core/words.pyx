@@ -131,18 +131,32 @@ cdef inline bint separates(Cut* cut, uint32_t letter) noexcept nogil:
 cdef class Words:
     """The words of a batch as integers. Columns 0 to 4 are FORM, LEMMA, UPOS, XPOS and FEATS, whole."""
 
-    def __init__(self, Batch batch, int n_columns):
-        cdef int64_t n_tokens = batch.n_words + 2 * <int64_t>batch.n_sentences
+    def __init__(self, starts, int n_columns, bint has_counts):
+        cdef int64_t n_tokens = int(starts[len(starts) - 1]) + 2 * (len(starts) - 1)
         if n_tokens * max(n_columns, <int>N_COUNTED) >= 1LL << 32:
-            raise DataError(f"{batch.n_words:,} words are too many to hold at once; train on fewer")
-        self.n_sentences, self.n_words, self.n_columns = batch.n_sentences, batch.n_words, n_columns
+            raise DataError(f"{n_tokens:,} words are too many to hold at once; use fewer")
+        self.n_sentences, self.n_words, self.n_columns = len(starts) - 1, starts[len(starts) - 1], n_columns
         self.table = np.empty((n_tokens, n_columns), np.uint32)
-        self.starts = np.array(batch.starts, np.int32)
+        self.starts = np.array(starts, np.int32)
         self.longest = np.diff(self.starts).max(initial=0)
         self.untagged = np.zeros(self.n_sentences, bool)
         self.n_missing = np.zeros(N_SOURCES, np.int64)
         self.cells = <uint32_t*>address_of(self.table)
         self.first_word = <const int32_t*>address_of(self.starts)
+        if has_counts:
+            self.counts_owner = np.empty((n_tokens + 1, N_COUNTED), np.uint8)  # counts are read in fours
+            self.counts = <uint8_t*>address_of(self.counts_owner)
+
+    def select(self, sentences):
+        """These sentences in this order, with repeats."""
+        lengths = np.diff(self.starts)[sentences]
+        cdef Words words = Words(np.concatenate([[0], lengths.cumsum()]), self.n_columns, self.counts != NULL)
+        shifts = self.starts[sentences] + 2 * sentences - words.starts[:len(lengths)] - 2 * np.arange(len(lengths))
+        tokens = np.arange(len(words.table)) + np.repeat(shifts, lengths + 2)
+        words.table[:] = self.table[tokens]
+        if self.counts:
+            words.counts_owner[:len(tokens)] = self.counts_owner[tokens]
+        return words
 
     def word_tokens(self):
         """The row of `table` that holds each word."""
@@ -216,14 +230,11 @@ cdef class Extractor:
         """`dropped` has, for each sentence, bit 1 << field set for the fields to treat as empty."""
         if dropped is not None and dropped.shape[0] != batch.n_sentences:
             raise ValueError("expected one mask for each sentence")
-        cdef Words words = Words(batch, self.n_columns)
+        cdef Words words = Words(batch.starts, self.n_columns, self.slot_column >= 0)
         cdef Extraction extraction = Extraction(self, batch if batch.canonical is None else batch.canonical, words)
         cdef uint8_t* untagged = <uint8_t*>address_of(words.untagged)
         cdef int32_t sentence
         cdef bint has_mask = dropped is not None
-        if self.slot_column >= 0:
-            words.counts_owner = np.empty((len(words.table) + 1, N_COUNTED), np.uint8)  # counts are read in fours
-            words.counts = <uint8_t*>address_of(words.counts_owner)
         with nogil:
             for sentence in range(words.n_sentences):
                 untagged[sentence] = not extraction.fill(sentence, dropped[sentence] if has_mask else 0)

@@ -1,0 +1,12 @@
+# The arc features of MSTParser (McDonald et al. 2005), with the morphology of McDonald et al. (2006).
+- h.form|h.xpos|h.lemma|d.form|d.xpos|d.lemma direction(h,d)|distance(h,d)
+- h.form|h.xpos d.form|d.xpos direction(h,d)|distance(h,d)
+- h.lemma|h.upos d.lemma|d.upos direction(h,d)|distance(h,d)
+- h.form h.xpos d.form|d.xpos direction(h,d)
+- h.form|h.xpos d.form d.xpos direction(h,d)
+- h.upos h-1.upos|h+1.upos d-1.upos|d+1.upos d.upos direction(h,d)|distance(h,d)
+- h.xpos h-1.xpos|h+1.xpos d-1.xpos|d+1.xpos d.xpos direction(h,d)
+- h.xpos d.xpos h-1.xpos|h+1.xpos|d-1.xpos|d+1.xpos direction(h,d)|distance(h,d)
+- h.upos d.upos direction(h,d) between(h,d,*)
+- h.feats|h.upos d.feats|d.upos direction(h,d)
+- h.upos d.upos agree(h.feats[*],d.feats[*])

@@ -1,0 +1,19 @@
+# The chain from g to h to d.
+- g.upos h.upos d.upos direction(g,h) side
+- g.xpos h.xpos d.xpos direction(g,h) side
+- g.xpos d.xpos direction(g,h) side
+- g.lemma h.upos d.upos direction(g,h) side
+- g.upos h.lemma d.upos direction(g,h) side
+- g.upos h.upos d.lemma direction(g,h) side
+- g.lemma d.lemma side
+- g.xpos d.form direction(g,h) side
+- g.lemma h.lemma d.upos
+- g.upos h.lemma d.lemma
+- g.feats h.upos d.upos direction(g,h) side
+- g.upos h.feats d.upos direction(g,h) side
+- g.upos h.upos d.feats direction(g,h) side
+- g.upos h.upos d.lemma distance(g,h)
+- g.suffix2 h.upos d.upos direction(g,h) side
+- g.upos h.suffix2 d.upos direction(g,h) side
+- g.upos h.upos d.suffix2 direction(g,h) side
+- g.lemma h.lemma|h.upos d.lemma

@@ -1,0 +1,20 @@
+# Adjacent dependents s and d on one side of h. Before the first, s is missing; after the last, d is.
+- h.upos s.upos d.upos side
+- h.xpos s.xpos d.xpos side
+- s.xpos d.xpos side
+- h.lemma s.upos d.upos side
+- h.upos s.lemma d.upos side
+- h.upos s.upos d.lemma side
+- s.lemma d.lemma side
+- s.form d.xpos side
+- s.xpos d.form side
+- h.feats s.upos d.upos side
+- s.feats d.upos h.upos side
+- s.upos d.feats h.upos side
+- s.feats d.feats side
+- s.upos d.upos h.upos distance(s,d)
+- h.suffix2 s.upos d.upos side
+- h.lemma s.lemma d.upos side
+- s.suffix2 d.upos h.upos side
+- s.upos d.suffix2 h.upos side
+- s.suffix2 d.suffix2 side

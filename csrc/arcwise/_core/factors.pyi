@@ -1,0 +1,17 @@
+from collections.abc import Callable, Mapping
+from enum import IntEnum
+
+from arcwise._core.arcs import Arcs
+
+LONG: int
+
+class Kind(IntEnum):
+    ARCS = 0
+    SIBLINGS = 1
+    GRANDPARENTS = 2
+    GRAND_SIBLINGS = 3
+    TRI_SIBLINGS = 4
+    CROSSINGS = 5
+
+class Factors(Arcs):
+    def score_with(self, functions: Mapping[Kind, Callable[[int, int, int, int, int], float]]) -> None: ...

@@ -1,0 +1,54 @@
+"""Turns a model's log odds into probabilities that match how often it is right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Odds = NDArray[np.float32]
+
+KNOTS = (-6, -1, 0, 1, 2.5, 5, 10, 20)  # between which the calibrated odds are linear in the model's
+UNCALIBRATED = (0.0, *[0.5] * (len(KNOTS) - 1), *[0.0] * (len(KNOTS) - 1))
+PRIOR_STRENGTH = 10.0  # toward those weights, which matters when few words are held out
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Piecewise-linear Platt scaling of a choice's odds, and of those of its word's head, since a wrong head often spoils the label.
+
+    High odds level off: an error that the model cannot see, such as a pruned arc, looks certain.
+    """
+
+    temperature: float  # of the softmax that gives the odds
+    weights: Sequence[float] = UNCALIBRATED
+
+    def __post_init__(self) -> None:
+        if not (
+            0 < self.temperature < 1e9 and len(self.weights) == len(UNCALIBRATED) and np.isfinite(self.weights).all()
+        ):
+            raise ValueError("impossible calibration")
+
+    def fitted(self, odds: Odds, head_odds: Odds, is_right: NDArray[np.bool_]) -> Self:
+        """Logistic regression by damped Newton steps."""
+        terms, weights = _terms(odds, head_odds), np.zeros(len(UNCALIBRATED))
+        for _ in range(50):
+            chances = _sigmoid(terms @ weights)
+            gradient = terms.T @ (is_right - chances) - PRIOR_STRENGTH * (weights - UNCALIBRATED)
+            curvature = (terms.T * (chances * (1 - chances))) @ terms + PRIOR_STRENGTH * np.eye(len(weights))
+            weights += np.linalg.solve(curvature, gradient) / 2
+        return type(self)(self.temperature, weights.round(3).tolist())  # CPUs differ in the last bits
+
+    def probabilities(self, odds: Odds, head_odds: Odds) -> NDArray[np.float32]:
+        return _sigmoid((_terms(odds, head_odds) * self.weights).sum(axis=1)).astype(np.float32)
+
+
+def _terms(odds: Odds, head_odds: Odds) -> NDArray[np.float64]:
+    pieces = [z.clip(low, high) - np.clip(0, low, high) for z in (odds, head_odds) for low, high in pairwise(KNOTS)]
+    return np.stack([np.ones(len(odds)), *pieces], axis=1)
+
+
+def _sigmoid(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return (1 + np.tanh(values / 2)) / 2
