@@ -1,0 +1,1 @@
+"""Parsers combined: by voting, and by stacking."""
