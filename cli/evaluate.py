@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arcwise.cli.options import Encoding
+from arcwise.errors import UsageError
 
 if TYPE_CHECKING:
     from arcwise.evaluation import Evaluation
+    from arcwise.evaluation.analysis import Analysis
 
 
 class SchemeName(StrEnum):
@@ -38,6 +40,17 @@ def evaluate(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+    as_tsv: Annotated[bool, typer.Option("--tsv", help="Print tab-separated values, one number a line.")] = False,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--by",
+            metavar="FACTOR",
+            help="Break scores down by sentence-length, dependency-length, depth, siblings, non-projectivity, pos, "
+            "label or all; repeatable. Several systems also get oracles and significance.",
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option("--seed", metavar="N", min=0, help="Seeds the bootstrap.")] = 1,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score parsed files against gold trees.
@@ -50,11 +63,23 @@ def evaluate(
     Examples:
       arcwise evaluate test.conllu malt.conllu mst.conllu
       arcwise parse test.conllu -m my.model | arcwise evaluate test.conllu -
+      arcwise evaluate test.conllu malt.conllu mst.conllu --by depth,label
     """
     from arcwise import evaluation
 
-    result = evaluation.evaluate(gold, *systems, scheme=scheme, encoding=encoding)
-    typer.echo(json.dumps(result.as_dict()) if as_json else _table(result))
+    if as_json and as_tsv:
+        raise UsageError("--json and --tsv both say what to print; give one")
+    analysis = None
+    if by:
+        from arcwise.evaluation.analysis import analyse
+        from arcwise.evaluation.factors import choose_factors
+
+        comparisons = evaluation.compare(gold, *systems, scheme=scheme, encoding=encoding)
+        analysis = analyse(comparisons, choose_factors(by), seed=seed)
+        result = analysis.evaluation
+    else:
+        result = evaluation.evaluate(gold, *systems, scheme=scheme, encoding=encoding)
+    _print(result, analysis, as_json=as_json, as_tsv=as_tsv)
     for system in result.systems:
         if system.aligned_words < system.words:
             typer.echo(
@@ -62,6 +87,22 @@ def evaluate(
                 f"{system.words} gold words align, and the others count as wrong",
                 err=True,
             )
+
+
+def _print(result: "Evaluation", analysis: "Analysis | None", *, as_json: bool, as_tsv: bool) -> None:
+    if as_json:
+        typer.echo(json.dumps((analysis or result).as_dict()))
+    elif as_tsv:
+        from arcwise.evaluation import tables
+
+        typer.echo(tables.as_tsv((analysis or result).as_dict()), nl=False)
+    else:
+        typer.echo(_table(result))
+        if analysis:
+            from arcwise.evaluation import tables
+
+            for title, table in tables.terminal_tables(analysis):
+                typer.echo(f"\n{typer.style(title, bold=True)}\n{table}")
 
 
 def _shown(file: str) -> str:

@@ -1,0 +1,1 @@
+"""Arc diagrams of sentences, for a terminal or as SVG."""
