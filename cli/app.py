@@ -18,8 +18,11 @@ from arcwise.errors import ArcwiseError, UsageError
 COMMANDS = {
     "malt": "groups",
     "mst": "groups",
+    "stack": "stack",
     "parse": "parse",
+    "vote": "vote",
     "evaluate": "evaluate",
+    "show": "show",
     "convert": "convert",
     "info": "info",
     "config": "config",
