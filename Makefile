@@ -1,4 +1,4 @@
-# make demo [TRAIN=FILE DEV=FILE TEST=FILE]   train both parsers, parse and score
+# make demo [TRAIN=FILE DEV=FILE TEST=FILE]   train, stack, vote and report
 # make test [ARGS=...]                        run the tests
 # make lint                                   check style and types
 # make benchmark [ARGS=...]                   measure accuracy, speed and memory
@@ -8,7 +8,7 @@
 PYTHON = python3
 VENV = .venv
 BIN = $(VENV)/bin
-DEMO = build/demo
+DEMO = build/demo/$(firstword $(shell echo "$(abspath $(TRAIN) $(DEV) $(TEST))" | cksum))
 
 ifndef TRAIN
 TRAIN = data/sample-train.conllu
@@ -22,12 +22,8 @@ TEST ?= $(DEV)
 
 demo:
 	$(if $(TEST),,$(error give a file to parse and score too: make demo TRAIN=FILE TEST=FILE))
-	@mkdir -p $(DEMO)
-	$(BIN)/arcwise malt train "$(TRAIN)" $(if $(DEV),--dev "$(DEV)") -m $(DEMO)/malt.model
-	$(BIN)/arcwise mst train "$(TRAIN)" $(if $(DEV),--dev "$(DEV)") -m $(DEMO)/mst.model
-	$(BIN)/arcwise parse "$(TEST)" -m $(DEMO)/malt.model -o $(DEMO)/malt.conllu
-	$(BIN)/arcwise parse "$(TEST)" -m $(DEMO)/mst.model -o $(DEMO)/mst.conllu
-	$(BIN)/arcwise evaluate "$(TEST)" $(DEMO)/malt.conllu $(DEMO)/mst.conllu
+	$(MAKE) -f examples/Makefile ARCWISE=$(BIN)/arcwise OUT=$(DEMO) TRAIN="$(TRAIN)" DEV="$(DEV)" TEST="$(TEST)"
+	@echo "Now open $(DEMO)/report.html"
 
 test:
 	$(BIN)/python -m pytest $(ARGS)

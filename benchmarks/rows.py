@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from arcwise.malt.systems import SYSTEMS
+
 
 class Row(NamedTuple):
     name: str
@@ -12,8 +14,13 @@ class Row(NamedTuple):
 ROWS = [
     Row("malt", "malt train"),
     Row("malt:fast", "malt train -c fast"),
-    Row("mst", "mst train"),
+    Row("malt:accurate", "malt train -c accurate", 1_000_000),
+    Row("malt:classic", "malt train -c classic"),
+    Row("mst", "mst train", 2_000_000),
     Row("mst:fast", "mst train -c fast"),
+    Row("mst:accurate", "mst train -c accurate", 500_000),
+    Row("mst:classic", "mst train -c classic", 2_000_000),
+    *(Row(name, f"malt train --set system={name}", 2_000_000) for name in SYSTEMS if name != "arc-hybrid-swap"),
 ]
 
 TREEBANKS = ["en_ewt", "wo_wtb", "got_proiel", "ug_udt", "vi_vtb", "conllx_da"]

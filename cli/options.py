@@ -20,3 +20,18 @@ Threads = Annotated[
         "--threads", metavar="N", min=1, show_default="all usable CPUs", help="The result is the same for any number."
     ),
 ]
+Output = Annotated[
+    str, typer.Option("--output", "-o", metavar="OUT", show_default="standard output", help="The file to write.")
+]
+
+# For training
+Treebanks = Annotated[list[str], typer.Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X files; - is standard input.")]
+NewModel = Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="The model file to write.")]
+Dev = Annotated[
+    str | None, typer.Option("--dev", metavar="DEV", help="Score each epoch on this file, and keep the best.")
+]
+Config = Annotated[str, typer.Option("--config", "-c", metavar="PRESET|FILE.yaml", help="The settings to start from.")]
+Seed = Annotated[
+    int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="The same seed gives the same model.")
+]
+LeaveOut = Annotated[bool, typer.Option("--skip-invalid", help="Leave out bad sentences, and report each.")]

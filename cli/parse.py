@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import arcwise
-from arcwise.cli.options import Encoding, Quiet, Threads
+from arcwise.cli.options import Encoding, Output, Quiet, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.errors import ModelError
 
@@ -30,10 +30,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         inputs: Annotated[
             list[str] | None, typer.Argument(metavar="INPUT", help="Files to parse; none or - is standard input.")
         ] = None,
-        output: Annotated[
-            str,
-            typer.Option("--output", "-o", metavar="OUT", show_default="standard output", help="The file to write."),
-        ] = "-",
+        output: Output = "-",
         threads: Threads = None,
         encoding: Encoding = "utf-8",
         skip_invalid: Annotated[
@@ -46,6 +43,10 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         confidence: Annotated[bool, typer.Option("--confidence", help="Add HeadProb and LabelProb to MISC.")] = False,
         k_best: Annotated[
             int | None, typer.Option("--k-best", metavar="K", min=1, help="Write each sentence's K best trees.")
+        ] = None,
+        guide_files: Annotated[
+            list[str] | None,
+            typer.Option("--guide-file", metavar="FILE", help="For a stack trained so: a guide's parse of the input."),
         ] = None,
         quiet: Quiet = False,
     ) -> None:
@@ -65,6 +66,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 keep_arcs=keep_arcs,
                 confidence=confidence,
                 k_best=k_best,
+                guide_files=guide_files or (),
                 progress=progress,
             )
 

@@ -1,14 +1,17 @@
 """`arcwise PARSER train`."""
 
-from collections.abc import Callable
-from typing import Annotated
-
-import typer
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import arcwise
-from arcwise.cli.options import Encoding, Overrides, Quiet, Threads
+from arcwise.cli.options import Config, Dev, Encoding, LeaveOut, NewModel, Overrides, Quiet, Seed, Threads, Treebanks
 from arcwise.cli.progress import show_progress
 from arcwise.errors import UsageError
+from arcwise.progress import Progress
+
+if TYPE_CHECKING:
+    from arcwise.model import Model
 
 HELP = """Train a {parser} parser on a treebank.
 
@@ -21,35 +24,38 @@ Examples:
 """
 
 
+@contextmanager
+def saving(path: str, quiet: bool) -> Iterator[tuple[Progress, Callable[["Model"], None]]]:
+    """Checks a model's path before the work starts; gives the progress display, and a function that saves there."""
+    from arcwise.storage import check_model_target
+
+    if path in ("", "-"):
+        raise UsageError("-m needs the name of a file to write the model to")
+    check_model_target(path)
+    with show_progress(quiet=quiet) as progress:
+
+        def save(model: "Model") -> None:
+            progress.finish()
+            model.save(path)
+            progress.note(f"Saved {path}")
+
+        yield progress, save
+
+
 def train_command(parser: str) -> Callable[..., None]:
     def train(
-        treebanks: Annotated[
-            list[str], typer.Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X files; - is standard input.")
-        ],
-        model: Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="The model file to write.")],
-        dev: Annotated[
-            str | None, typer.Option("--dev", metavar="DEV", help="Score each epoch on this file, and keep the best.")
-        ] = None,
-        config: Annotated[
-            str, typer.Option("--config", "-c", metavar="PRESET|FILE.yaml", help="The settings to start from.")
-        ] = "default",
+        treebanks: Treebanks,
+        model: NewModel,
+        dev: Dev = None,
+        config: Config = "default",
         overrides: Overrides = None,
-        seed: Annotated[
-            int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="The same seed gives the same model.")
-        ] = 1,
+        seed: Seed = 1,
         threads: Threads = None,
         encoding: Encoding = "utf-8",
-        skip_invalid: Annotated[
-            bool, typer.Option("--skip-invalid", help="Leave out bad sentences, and report each.")
-        ] = False,
+        skip_invalid: LeaveOut = False,
         quiet: Quiet = False,
     ) -> None:
-        from arcwise.storage import check_model_target
-
-        if model in ("", "-"):
-            raise UsageError("-m needs the name of a file to write the model to")
-        check_model_target(model)
-        with show_progress(quiet=quiet) as progress:
+        with saving(model, quiet) as (progress, save):
             trained = arcwise.train(
                 parser,
                 treebanks,
@@ -62,9 +68,7 @@ def train_command(parser: str) -> Callable[..., None]:
                 skip_invalid=skip_invalid,
                 progress=progress,
             )
-            progress.finish()
-            trained.save(model)
-            progress.note(f"Saved {model}")
+            save(trained)
 
     train.__doc__ = HELP.format(parser=parser)
     return train

@@ -4,14 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from arcwise.ensemble.stacking import stack
     from arcwise.evaluation import evaluate
     from arcwise.model import Model, load
     from arcwise.training import train
 
 __version__ = "0.1.0"
-__all__ = ["Model", "evaluate", "load", "train"]
+__all__ = ["Model", "evaluate", "load", "stack", "train"]
 
-_MODULES = {"Model": "model", "evaluate": "evaluation", "load": "model", "train": "training"}
+_MODULES = {
+    "Model": "model",
+    "evaluate": "evaluation",
+    "load": "model",
+    "stack": "ensemble.stacking",
+    "train": "training",
+}
 
 
 def __getattr__(name: str) -> object:

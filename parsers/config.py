@@ -79,16 +79,19 @@ def feature_sets() -> dict[str, Path]:
 def resolve(
     parser: str,
     schema: type[S],
-    config: str | Path | None = None,
+    config: str | Path | Mapping[str, Any] | None = None,
     overrides: Sequence[str] | Mapping[str, Any] = (),
 ) -> S:
-    """The settings of a preset or YAML file, with `overrides` on top.
+    """The settings of a preset, a YAML file or a model, with `overrides` on top.
 
     An override is a "KEY=VALUE" string with a YAML value, or an item of a mapping. Dots in a key reach nested settings.
     """
     expected = inspect.type_info(schema)
     merged: dict[str, Any] = {}
-    for origin, values in (*_file_layers(parser, config), *_override_layers(overrides)):
+    layers = (
+        [_Layer("the stored settings", dict(config))] if isinstance(config, Mapping) else _file_layers(parser, config)
+    )
+    for origin, values in (*layers, *_override_layers(overrides)):
         try:
             merged = _merge(merged, _check(values, expected, ""))
         except UsageError as error:

@@ -1,16 +1,17 @@
 """A trained parser with the record of its training: what users save, load and parse with."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 from arcwise import storage
 from arcwise.errors import ModelError, UsageError
-from arcwise.parser import Parser
 from arcwise.parsing import Annotator, ParseOptions
+from arcwise.pipeline import Pipeline, load_pipeline
 from arcwise.progress import SILENT, Progress
-from arcwise.registry import load_parser
-from arcwise.threads import usable_cpus
+from arcwise.registry import PARSERS
+from arcwise.threads import ordered_map, usable_cpus
 from arcwise.treebank import ReadOptions
 from arcwise.treebank.formats import FormatName, open_treebank
 from arcwise.treebank.reader import Sources, map_batches, map_text
@@ -20,14 +21,22 @@ Path = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Model:
-    kind: str
-    parser: Parser
-    settings: dict[str, Any]  # complete, as `train -c` takes them
+    pipeline: Pipeline
     training: dict[str, Any]  # the size of the data, and the seed
+
+    @property
+    def kind(self) -> str:
+        return "stack" if self.pipeline.guides else self.pipeline.kind
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The complete settings of the parser; in a stack, of its base."""
+        return self.pipeline.settings
 
     def parse(self, text: str, *, threads: int | None = None, **options: Unpack[ParseOptions]) -> str:
         """Parses CoNLL-U or CoNLL-X text, and returns it with HEAD and DEPREL filled in."""
-        annotator = Annotator(self.parser, **options)
+        self._check_guide_files(0)
+        annotator = Annotator(self.pipeline, **options)
         results = map_text(text, annotator.annotate, ReadOptions(skip_invalid=annotator.skip_invalid), threads=threads)
         return b"".join(annotator.report(results, SILENT)).decode()
 
@@ -41,6 +50,7 @@ class Model:
         output_encoding: str | None = None,
         input_format: FormatName = "conllu",
         output_format: FormatName | None = None,
+        guide_files: Sequence[Sources] = (),
         progress: Progress = SILENT,
         **options: Unpack[ParseOptions],
     ) -> None:
@@ -48,39 +58,59 @@ class Model:
 
         Unless told otherwise, the output has the input's encoding and keeps its CoNLL layout.
         """
-        if output is not None and storage.is_model(output):
-            raise UsageError(f"{output} is a model, and parsing would replace it; choose another output")
-        annotator = Annotator(self.parser, **options)
+        check_output(output)
+        self._check_guide_files(len(guide_files))
+        annotator = Annotator(self.pipeline, **options)
         reading = ReadOptions(encoding, annotator.skip_invalid, input_format)
+        threads = threads or usable_cpus()
         with open_treebank(output, output_format, output_encoding or encoding, progress) as write:
-            results = map_batches(inputs, annotator.annotate, reading, threads=threads or usable_cpus())
+            if guide_files:
+                from arcwise.treebank.aligned import read_aligned
+
+                aligned = read_aligned([inputs, *guide_files], reading)
+                results = ordered_map(lambda batches: annotator.annotate(*batches), aligned, threads=threads)
+            else:
+                results = map_batches(inputs, annotator.annotate, reading, threads=threads)
             for text in annotator.report(results, progress):
                 write(text)
 
     def save(self, path: Path) -> None:
-        meta = {"settings": self.settings, "training": self.training}
-        storage.save(storage.Component("model", meta, parts={"parser": self.parser.component()}), path)
+        component = self.pipeline.component()
+        component.meta["training"] = self.training
+        storage.save(component, path)
 
     def describe(self) -> dict[str, Any]:
-        return {"parser": self.kind, "training": self.training, **_describe(self.parser.component())}
+        return {"model": self.kind, "training": self.training, **_describe(self.pipeline.component())}
+
+    def _check_guide_files(self, n_given: int) -> None:
+        if n_given != self.pipeline.n_guide_files:
+            raise UsageError(
+                f"this model was trained with {self.pipeline.n_guide_files} --guide-file, and {n_given} are given; "
+                "give each guide's parse of the same input, in the same order"
+            )
+
+
+def check_output(output: Path | None) -> None:
+    if output is not None and storage.is_model(output):
+        raise UsageError(f"{output} is a model, and writing there would replace it; choose another output")
 
 
 def load(path: Path) -> Model:
     component = storage.read(path)
     try:
-        parser = load_parser(component.parts["parser"])
-        Annotator(parser)  # checks that the parts fit together
-        return Model(component.parts["parser"].kind, parser, component.meta["settings"], component.meta["training"])
+        pipeline = load_pipeline(component)
+        Annotator(pipeline)  # checks that the parts fit together
+        return Model(pipeline, dict(component.meta["training"]))
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, UsageError) as error:
         raise ModelError(f"{path} is not a model that this arcwise can use ({error}); retrain it") from error
 
 
 def _describe(component: storage.Component) -> dict[str, Any]:
-    facts: dict[str, Any] = {}
+    facts: dict[str, Any] = {"kind": component.kind} if component.kind in PARSERS else {}
     for name, value in component.meta.items():
         if name == "templates":
             facts["template lines"] = len(value)
-        elif name not in ("on_root", "on_word", "scale", "usual_upos"):
+        elif name not in ("on_root", "on_word", "scale", "usual_upos", "settings"):
             facts[name] = _in_one_line(value)
     facts |= {name: array.size for name, array in component.arrays.items()}
     return facts | {name: _describe(part) for name, part in component.parts.items()}

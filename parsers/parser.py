@@ -1,7 +1,7 @@
 """What every kind of parser offers."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from arcwise._core.words import Words
 from arcwise.features.lexicon import Lexicon
 from arcwise.storage import Component
+from arcwise.treebank import Batch, Field
+from arcwise.treebank.trees import word_indices
 
 
 class Ranking(NamedTuple):
@@ -30,14 +32,22 @@ class Parse:
     ranking: Ranking | None = None  # if there are several trees for each sentence, whose words then follow in turn
     n_proved: int | None = None  # sentences whose tree an approximate search proved to be the best
 
+    @classmethod
+    def from_columns(cls, batch: Batch) -> Self:
+        """Another parser's output, which need not hold trees."""
+        heads = batch.heads()
+        if (heads < 0).any():
+            word = int(heads.argmin())
+            sentence = int(batch.starts.searchsorted(word, "right")) - 1
+            cause = "this word has no HEAD, and a guide's file must be parsed"
+            raise batch.error(cause, sentence, word - int(batch.starts[sentence]))
+        return cls(heads, *batch.strings(Field.DEPREL))
+
     def words(self, starts: NDArray[np.int32]) -> NDArray[np.intp] | slice:
         """The batch's word for each of the parse's."""
         if self.ranking is None:
             return slice(None)
-        lengths = np.diff(starts)[self.ranking.sentences]
-        return np.arange(len(self.heads)) + np.repeat(
-            starts[self.ranking.sentences] - lengths.cumsum() + lengths, lengths
-        )
+        return word_indices(starts, self.ranking.sentences)
 
 
 @dataclass(frozen=True)

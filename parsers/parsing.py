@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.errors import DataError, UsageError
-from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
-from arcwise.parser import Parse, Parser, Request
+from arcwise.features.lexicon import WHOLE_FIELDS
+from arcwise.parser import Parse, Request
+from arcwise.pipeline import Pipeline
 from arcwise.progress import Progress
 from arcwise.treebank import Batch, Column, Field, Strings, read_text, render
 
@@ -39,7 +40,7 @@ class ParseOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Annotator:
-    parser: Parser
+    pipeline: Pipeline
     skip_invalid: bool = False
     keep_deps: bool = False
     keep_arcs: bool = False
@@ -49,23 +50,23 @@ class Annotator:
     def __post_init__(self) -> None:
         if self.k_best is not None and not 1 <= self.k_best <= MOST_TREES:
             raise UsageError(f"--k-best takes a number from 1 to {MOST_TREES}")
-        self.annotate(_no_sentences())  # parsers and kernels check their arguments as they are set up
+        self.annotate(
+            _no_sentences(), *[_no_sentences()] * self.pipeline.n_guide_files
+        )  # parsers and kernels check their arguments as they are set up
 
-    def annotate(self, batch: Batch) -> Annotated:
+    def annotate(self, batch: Batch, *guide_batches: Batch) -> Annotated:
         """Safe to call from several threads at once."""
-        lexicon = self.parser.lexicon
-        words = lexicon.extract(batch)
-        untagged = np.flatnonzero(words.untagged & lexicon.needs_tags).tolist()
-        faults = {sentence: _untagged_error(batch, sentence, lexicon) for sentence in untagged}
+        parser = self.pipeline.parser
+        words, faults = self.pipeline.prepare(batch, [Parse.from_columns(guide) for guide in guide_batches])
         given = None
         if self.keep_arcs:
             from arcwise.given_arcs import read_given_arcs
 
-            given = read_given_arcs(batch, self.parser)
+            given = read_given_arcs(batch, parser)
             faults = given.faults | faults
         if faults and not self.skip_invalid:
             raise faults[min(faults)]
-        parse = self.parser.parse(words, Request(self.confidence, self.k_best, given.heads if given else None))
+        parse = parser.parse(words, Request(self.confidence, self.k_best, given.heads if given else None))
         if given:
             parse = given.impose(parse, words.starts)
         skipped = sorted([*batch.problems, *faults.values()], key=lambda error: error.line or 0)
@@ -92,7 +93,7 @@ class Annotator:
         """Passes the texts on, telling `progress` of skipped sentences and of columns that are mostly missing."""
         n_words, n_missing = 0, np.zeros(Field.HEAD, np.int64)
         n_searched = n_proved = 0
-        unreported = list(self.parser.lexicon.filled)
+        unreported = list(self.pipeline.parser.lexicon.filled)
 
         def report_missing() -> None:
             for name in [name for name in unreported if 2 * n_missing[WHOLE_FIELDS[name]] > n_words]:
@@ -125,16 +126,3 @@ class Annotator:
 @cache
 def _no_sentences() -> Batch:
     return read_text("")
-
-
-def _untagged_error(batch: Batch, sentence: int, lexicon: Lexicon) -> DataError:
-    rows = batch.fields(sentence)
-    found = dict.fromkeys(row[field] for field in (Field.UPOS, Field.XPOS) for row in rows if row[field] != "_")
-    if not found:
-        return batch.error("the model needs tags, and this sentence has none in UPOS or XPOS; tag it first", sentence)
-    known = "; ".join(f"{name.upper()} such as {' '.join(tags[:5])}" for name, tags in lexicon.tags.items() if tags)
-    return batch.error(
-        f"the model does not know most of this sentence's tags ({' '.join(list(found)[:8])}); it was trained on "
-        f"{known}. Use the same tag set in the same columns, or another model",
-        sentence,
-    )

@@ -16,7 +16,9 @@ PARSERS = ("malt", "mst")
 Overrides = Sequence[str] | Mapping[str, object]
 
 
-def resolve_settings(parser: str, config: str | Path | None = None, overrides: Overrides = ()) -> "ParserSettings":
+def resolve_settings(
+    parser: str, config: str | Path | Mapping[str, object] | None = None, overrides: Overrides = ()
+) -> "ParserSettings":
     """The complete, checked settings, with every feature template spelled out."""
     from arcwise.config import resolve, suggest
     from arcwise.errors import UsageError

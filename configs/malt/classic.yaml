@@ -5,5 +5,7 @@ oracle: static
 projectivize: head
 moves:
   features: [classic-moves]
+  guided: [classic-guided-moves]
 labels:
   features: [classic-labels]
+  guided: [classic-guided-labels]

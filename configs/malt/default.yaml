@@ -13,15 +13,18 @@ allow_reduce: false
 allow_shift: true
 root_label: null
 column_dropout: 0.1
+guide_dropout: 0.1
 word_dropout: 1
 moves:
   features: [moves, auto]
+  guided: [guided-moves]
   margin: 100
   dropout: 0.3
   weights_per_word: 64
   max_bits: 23
 labels:
   features: [labels]
+  guided: [guided-labels]
   margin: 70
   dropout: 0.15
   weights_per_word: 32

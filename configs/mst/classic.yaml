@@ -4,9 +4,13 @@ decoder: swap
 epochs: 10
 arcs:
   features: [classic-arcs]
+  guided: [classic-guided-arcs]
 siblings:
   features: [classic-siblings]
+  guided: []
 grandparents:
   features: []
 crossings:
   features: []
+labels:
+  guided: [classic-guided-labels]

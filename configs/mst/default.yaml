@@ -5,6 +5,7 @@ iterations: 200
 epochs: 16
 single_root: auto
 column_dropout: 0.1
+guide_dropout: 0.5
 word_dropout: 1
 largest_step: 0.005
 k_best: 1
@@ -13,6 +14,7 @@ minibatch: 32
 calibrate: true
 pruner:
   features: [pruner]
+  guided: [guided-pruner]
   epochs: 3
   rate: 0.05
   most_heads: 10
@@ -23,36 +25,43 @@ pruner:
   max_bits: 22
 arcs:
   features: [arcs]
+  guided: [guided-arcs]
   dropout: 0.2
   weights_per_word: 32
   max_bits: 23
 siblings:
   features: [siblings]
+  guided: [guided-siblings]
   dropout: 0.2
   weights_per_word: 16
   max_bits: 22
 grandparents:
   features: [grandparents]
+  guided: [guided-grandparents]
   dropout: 0.2
   weights_per_word: 16
   max_bits: 22
 crossings:
   features: [crossings]
+  guided: [guided-crossings]
   dropout: 0.2
   weights_per_word: 1
   max_bits: 18
 grand_siblings:
   features: [grand-siblings]
+  guided: []
   dropout: 0.2
   weights_per_word: 8
   max_bits: 21
 tri_siblings:
   features: [tri-siblings]
+  guided: []
   dropout: 0.2
   weights_per_word: 4
   max_bits: 20
 labels:
   features: [labels, tree-labels]
+  guided: [guided-labels]
   margin: 70
   dropout: 0.15
   weights_per_word: 32

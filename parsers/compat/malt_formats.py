@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arcwise.compat.xml_files import children, read_xml
 from arcwise.errors import UsageError
-from arcwise.treebank.formats import FORMATS, FormatName
+from arcwise.treebank.formats import FormatName
 
 _CONLL_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "label")
 _LAYOUTS: dict[FormatName, tuple[str, ...]] = {"conllx": _CONLL_COLUMNS, "malttab": ("form", "xpos", "head", "label")}
@@ -16,7 +16,7 @@ _USUAL_COLUMNS = {
     **{"CPOSTAG": "upos", "UPOSTAG": "upos", "POSTAG": "xpos", "XPOSTAG": "xpos", "DEPREL": "label"},
 }
 
-_NAMES = {name: FORMATS[name] for name in ("conllu", "conllx", "malttab")}
+_NAMES: tuple[FormatName, ...] = ("conllu", "conllx", "malttab")
 
 
 class DataFormat(NamedTuple):

@@ -48,7 +48,7 @@ def learn(given: Given, progress: Progress) -> None:
 
 def parse(given: Given, progress: Progress) -> None:
     model = _load_parser(given)
-    if given.get("nt") == "true" and not getattr(model.parser, "single_root", False):
+    if given.get("nt") == "true" and not model.pipeline.parser.single_root:
         raise UsageError("-nt true needs a model with one root a sentence; give -nt true to -m learn as well")
     _note_unused(_learning_flags(), given, "the model has its own settings", progress)
     files = _files(model.training.get(_RECORD, {}) | given)

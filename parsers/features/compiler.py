@@ -32,7 +32,7 @@ _VALENCIES = ("lvalency", "rvalency", "valency")
 _WORD_VALUES = (*WHOLE_FIELDS, "feats[NAME]", "prefix3", "suffix3", "shape", "position")
 _MOST_BOUNDS = 64
 _FUNCTIONS = {  # the fewest arguments, and the most
-    **dict.fromkeys(("distance", "direction", "agree", "agreement"), (2, 2)),
+    **dict.fromkeys(("distance", "direction", "agree", "equal", "agreement"), (2, 2)),
     "between": (3, 3),
     "exists": (1, 1),
     "arc": (2, 3),
@@ -40,6 +40,9 @@ _FUNCTIONS = {  # the fewest arguments, and the most
     "bins": (2, 1 + _MOST_BOUNDS),
 }
 
+_GUIDE_LINKS = ("head", "ldep", "rdep", "inner", "outer", "ledge", "redge")
+
+_GUIDED = re.compile(r"guide([0-9]{1,2})_(\w+)")
 _CALL = re.compile(r"(\w+)\((.*)\)")
 _VALUE = re.compile(r"([^\[]*)\.(\w+(?:\[.+\])?)")
 _CUT_VALUE = re.compile(r"([^\[:]*)\.(\w+):(.+)")
@@ -130,6 +133,8 @@ class _Compiler:
         return register
 
     def follow(self, address: int, link: str) -> int:
+        if (guided := _GUIDED.fullmatch(link)) and guided[2] in _GUIDE_LINKS:
+            return self.guide(address, int(guided[1]), guided[2])
         if link in _POINTERS:
             return self.pointer(address, _POINTERS[link])
         if link in _WALKS:
@@ -226,6 +231,8 @@ class _Compiler:
             return Atom(self.emit(Operation.COMBINE, *sides, 1), is_small=True)
         if name in _VALENCIES:
             return Atom(self.node(address, name), is_small=True)
+        if (guided := _GUIDED.fullmatch(name)) and guided[2] in (*_TREE_VALUES, *_VALENCIES[:2]):
+            return Atom(self.guide(address, int(guided[1]), guided[2]), is_small=guided[2] in _VALENCIES)
         if name == "position":
             return Atom(address)
         if name == "shape":
@@ -235,6 +242,13 @@ class _Compiler:
         if name.startswith("feats["):
             return Atom(self.feature(address, self.attribute_name(name[6:-1])))
         raise _unknown("value", name, (*_WORD_VALUES, *_TREE_VALUES, *_VALENCIES))
+
+    def guide(self, address: int, number: int, field: str) -> int:
+        if not 1 <= number <= self.lexicon.n_guides:
+            raise UsageError(f"there is no guide {number}; templates that read a guide belong under `guided`")
+        return self.word(
+            address, Field.HEAD, Attribute.EXTERNAL, (number - 1) * len(NODE_FIELDS) + NODE_FIELDS.index(field)
+        )
 
     def feature(self, address: int, attribute: str) -> int:
         return self.word(address, Field.FEATS, Attribute.FEATURE, hash_text(attribute))
@@ -258,8 +272,9 @@ class _Compiler:
             if not arguments[0].endswith(("valency", ".position")):
                 raise UsageError("bins takes a valency or a position, then the bounds")
             return Atom(self.bin(self.atom(arguments[0]).register, arguments[1:]), is_small=True)
-        if function == "agree":
-            return Atom(self.emit(Operation.AGREE, *(self.atom(text).register for text in arguments)), is_small=True)
+        if function in ("agree", "equal"):
+            registers = (self.atom(text).register for text in arguments)
+            return Atom(self.emit(Operation[function.upper()], *registers), is_small=True)
         first, second = self.address(arguments[0]), self.address(arguments[1])
         if function == "arc":
             return Atom(self.arc(first, second, *arguments[2:]), is_small=True)

@@ -2,19 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Self
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.batch import Batch, Field
-from arcwise._core.words import Attribute, Extractor, Words
+from arcwise._core.program import NODE_FIELDS
+from arcwise._core.whole_trees import write_tree_columns
+from arcwise._core.words import Attribute, Extractor, Words, hash_text
 from arcwise.storage import Component
+
+if TYPE_CHECKING:
+    from arcwise.parser import Parse
 
 WHOLE_FIELDS = {"form": Field.FORM, "lemma": Field.LEMMA, "upos": Field.UPOS, "xpos": Field.XPOS, "feats": Field.FEATS}
 MOST_ATTRIBUTES = 12
 MOST_COUNTED_TAGS = 20
+MOST_GUIDES = 16
 RARE = 0.003  # attributes and tags of a smaller share of the words get no templates of their own
 
 Cut = tuple[Attribute, int, str]
@@ -31,6 +37,7 @@ class Lexicon:
         filled: Sequence[str],
         usual_upos: dict[str, str],
         is_mirrored: bool = False,
+        n_guides: int = 0,
     ) -> None:
         self.vocabulary = vocabulary  # hashes of the known forms, lemmas and tags
         self.tags = {name: list(tags[name]) for name in tags}  # of each tag column, the most frequent first
@@ -39,17 +46,18 @@ class Lexicon:
         self.filled = [name for name in WHOLE_FIELDS if name in filled]  # the columns that most training words have
         self.usual_upos = usual_upos  # of each XPOS
         self.is_mirrored = bool(is_mirrored)  # does the parser see each sentence from right to left?
+        self.n_guides = range(MOST_GUIDES + 1)[n_guides]  # other parsers, whose trees features may read
         self._columns: dict[tuple[Field, Attribute, Parameter], int] = {
             (field, Attribute.WHOLE, 0): index for index, field in enumerate(WHOLE_FIELDS.values())
         }
 
     @classmethod
-    def blank(cls) -> Self:
+    def blank(cls, n_guides: int = 0) -> Self:
         """Enough to check templates with, before any data is read."""
-        return cls(None, {}, ["Case"], ["VERB"], [], {})
+        return cls(None, {}, ["Case"], ["VERB"], [], {}, n_guides=n_guides)
 
     @classmethod
-    def collect(cls, batch: Batch, *, is_mirrored: bool = False) -> Self:
+    def collect(cls, batch: Batch, *, is_mirrored: bool = False, n_guides: int = 0) -> Self:
         counts = {name: _count(batch, field) for name, field in WHOLE_FIELDS.items() if field != Field.FORM}
         attributes: Counter[str] = Counter()
         for feats, count in counts["feats"].items():
@@ -65,6 +73,7 @@ class Lexicon:
             [name for name, column in counts.items() if 2 * column.total() > batch.n_words],
             _usual_upos(batch),
             is_mirrored,
+            n_guides,
         )
 
     @classmethod
@@ -75,7 +84,7 @@ class Lexicon:
         assert self.vocabulary is not None
         meta = {
             name: getattr(self, name)
-            for name in ("tags", "attributes", "counted_tags", "filled", "usual_upos", "is_mirrored")
+            for name in ("tags", "attributes", "counted_tags", "filled", "usual_upos", "is_mirrored", "n_guides")
         }
         return Component("lexicon", meta, {"vocabulary": self.vocabulary})
 
@@ -90,8 +99,20 @@ class Lexicon:
             vars(self).pop("_extractor", None)
         return self._columns[field, attribute, parameter]
 
-    def extract(self, batch: Batch, dropped: NDArray[np.uint8] | None = None) -> Words:
-        return self._extractor.extract(batch, dropped)
+    def extract(self, batch: Batch, guides: Sequence["Parse"] = (), dropped: NDArray[np.uint8] | None = None) -> Words:
+        """See `Extractor.extract` for `dropped`."""
+        words = self._extractor.extract(batch, dropped)
+        for number, guide in zip(range(self.n_guides), guides, strict=True):
+            columns = [
+                (index, parameter % len(NODE_FIELDS))
+                for (_, attribute, parameter), index in self._columns.items()
+                if attribute == Attribute.EXTERNAL
+                and isinstance(parameter, int)
+                and parameter // len(NODE_FIELDS) == number
+            ]
+            labels = _hash_labels(tuple(guide.label_names))[guide.labels]
+            write_tree_columns(words, guide.heads, labels, columns, is_mirrored=self.is_mirrored)
+        return words
 
     @cached_property
     def _extractor(self) -> Extractor:
@@ -102,6 +123,11 @@ class Lexicon:
             self.usual_upos,
             self.is_mirrored,
         )
+
+
+@lru_cache(2 * MOST_GUIDES)
+def _hash_labels(names: tuple[str, ...]) -> NDArray[np.uint32]:
+    return np.array([hash_text(name) for name in names], np.uint32)
 
 
 def _count(batch: Batch, field: Field) -> Counter[str]:

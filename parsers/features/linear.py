@@ -28,9 +28,10 @@ class Linear:
     def untrained(
         cls, settings: "LinearSettings", scope: Scope, lexicon: Lexicon, n_outputs: int, n_words: int
     ) -> Self:
-        compiled = compile_templates(settings.features, scope, lexicon)
+        templates = settings.templates(lexicon.n_guides)
+        compiled = compile_templates(templates, scope, lexicon)
         bits = min(max(math.ceil(math.log2(n_words * settings.weights_per_word)), FEWEST_BITS), settings.max_bits)
-        return cls(settings.features, compiled, Learner(*compiled, n_outputs, bits, settings.dropout))
+        return cls(templates, compiled, Learner(*compiled, n_outputs, bits, settings.dropout))
 
     @classmethod
     def load(cls, component: Component, scope: Scope, lexicon: Lexicon, n_outputs: int) -> Self:

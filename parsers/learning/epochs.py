@@ -1,7 +1,7 @@
 """The training loop: shuffled, partly hidden data for each epoch, and the choice of the best one."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
 from arcwise.learning.settings import ParserSettings
 from arcwise.parser import Parse, Parser
 from arcwise.progress import Progress
-from arcwise.treebank import Batch, Field, Trees
+from arcwise.treebank import NO_HEAD, Batch, Field, Trees
 
 SINGLE_ROOT_SHARE = 0.99
 
@@ -29,6 +29,18 @@ class Job:
     seed: int
     threads: int
     progress: Progress
+    guides: Sequence[Parse] = ()  # other parsers' trees for the training data
+    dev_guides: Sequence[Parse] = ()
+
+    def collect_lexicon(self, *, is_mirrored: bool = False) -> Lexicon:
+        return Lexicon.collect(self.trees.batch, is_mirrored=is_mirrored, n_guides=len(self.guides))
+
+    def words(self, lexicon: Lexicon) -> Words:
+        return lexicon.extract(self.trees.batch, self.guides)
+
+    def dev_words(self, lexicon: Lexicon) -> Words:
+        assert self.dev is not None
+        return lexicon.extract(self.dev.batch, self.dev_guides)
 
 
 class Epoch(NamedTuple):
@@ -55,9 +67,9 @@ def has_single_root(settings: ParserSettings, job: Job) -> bool:
 
 
 def draw_epochs(n_epochs: int, settings: ParserSettings, lexicon: Lexicon, job: Job) -> Iterator[Epoch]:
-    """Hides whole columns of some sentences, and rare words, so that the model learns to do without them."""
+    """Hides whole columns and guides of some sentences, and rare words, so that the model learns to do without them."""
     batch = job.trees.batch
-    plain = lexicon.extract(batch)
+    plain = job.words(lexicon)
     tokens = plain.word_tokens()
     unknown_chances = []
     for column in range(2):  # FORM and LEMMA
@@ -67,7 +79,14 @@ def draw_epochs(n_epochs: int, settings: ParserSettings, lexicon: Lexicon, job: 
     for number in range(1, n_epochs + 1):
         # Unlike Generator's, RandomState's numbers are the same in every NumPy release.
         random = np.random.RandomState([job.seed % 2**32, number])
-        words = lexicon.extract(batch, _draw_dropped(random, batch.n_sentences, settings.column_dropout, lexicon))
+        dropped = _draw_dropped(random, batch.n_sentences, settings.column_dropout, lexicon)
+        guides = []
+        for guide in job.guides:
+            is_hidden = np.repeat(
+                random.random_sample(batch.n_sentences) < settings.guide_dropout, np.diff(batch.starts)
+            )
+            guides.append(replace(guide, heads=np.where(is_hidden, NO_HEAD, guide.heads)))
+        words = lexicon.extract(batch, guides, dropped)
         draws = random.random_sample(batch.n_words)
         for column, chances in enumerate(unknown_chances):
             words.table[tokens[draws < chances], column] = 0
@@ -88,7 +107,7 @@ def train_epochs(
 ) -> P:
     """The parser after the last epoch or, with dev data, after the one with the best LAS."""
     best: tuple[float, int, P] | None = None
-    dev_words = job.dev and lexicon.extract(job.dev.batch)
+    dev_words = job.dev and job.dev_words(lexicon)
     job.progress.start("training", settings.epochs, "epochs")
     for epoch in draw_epochs(settings.epochs, settings, lexicon, job):
         learn(epoch)

@@ -23,9 +23,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class LinearSettings(Settings, frozen=True):
     features: list[str]
+    guided: list[str]  # more templates for each guide of a stack
     dropout: Dropout
     weights_per_word: Positive
     max_bits: Annotated[int, Meta(ge=10, le=30)]
+
+    def templates(self, n_guides: int) -> list[str]:
+        numbers = range(1, n_guides + 1)
+        return self.features + [text.replace("guide_", f"guide{number}_") for number in numbers for text in self.guided]
 
 
 class ClassifierSettings(LinearSettings, frozen=True):
@@ -36,6 +41,7 @@ class ParserSettings(Settings, frozen=True):
     epochs: Count
     single_root: Literal["auto"] | bool
     column_dropout: Dropout
+    guide_dropout: Dropout
     word_dropout: Annotated[float, Meta(ge=0, le=100)]
 
 
@@ -47,6 +53,7 @@ def spell_out_features(settings: S, scopes: Mapping[str, Scope]) -> S:
     parts = {}
     for name, scope in scopes.items():
         part = getattr(settings, name)
-        parts[name] = replace(part, features=include_sets(part.features))
-        compile_templates(parts[name].features, scope, Lexicon.blank())
+        parts[name] = replace(part, features=include_sets(part.features), guided=include_sets(part.guided))
+        for n_guides in range(2):
+            compile_templates(parts[name].templates(n_guides), scope, Lexicon.blank(n_guides))
     return replace(settings, **parts)

@@ -10,7 +10,6 @@ from arcwise._core.beam import BeamRun
 from arcwise._core.derivation import are_derivable
 from arcwise.errors import UsageError
 from arcwise.features import scopes
-from arcwise.features.lexicon import Lexicon
 from arcwise.features.linear import Linear
 from arcwise.labels import LabelModel
 from arcwise.learning.epochs import Epoch, Job, has_single_root, train_epochs
@@ -50,7 +49,7 @@ def complete(settings: Settings) -> Settings:
 def train(settings: Settings, job: Job) -> MaltParser:
     recipe = SYSTEMS[settings.system]
     trees, lowering = _transform(job.trees, settings)
-    lexicon = Lexicon.collect(trees.batch, is_mirrored=settings.direction == "right-to-left")
+    lexicon = job.collect_lexicon(is_mirrored=settings.direction == "right-to-left")
     parser = MaltParser(
         lexicon,
         Linear.untrained(settings.moves, scopes.MOVE, lexicon, recipe.system().n_moves, len(trees.heads)),

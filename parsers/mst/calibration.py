@@ -17,7 +17,7 @@ PRIOR_STRENGTH = 10.0  # toward those weights, which matters when few words are 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Piecewise-linear Platt scaling of a choice's odds, and of those of its word's head, since a wrong head often spoils the label.
+    """Piecewise-linear Platt scaling of a choice's odds and of its word's head's: a wrong head spoils labels.
 
     High odds level off: an error that the model cannot see, such as a pruned arc, looks certain.
     """
@@ -51,4 +51,4 @@ def _terms(odds: Odds, head_odds: Odds) -> NDArray[np.float64]:
 
 
 def _sigmoid(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (1 + np.tanh(values / 2)) / 2
+    return np.asarray((1 + np.tanh(values / 2)) / 2)

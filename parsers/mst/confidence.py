@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from arcwise._core.words import Words
 from arcwise.learning.epochs import Epoch, Job
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.parser import MstParser
@@ -40,17 +41,17 @@ class Calibrator:
         if epoch.number < self.turning_epoch:
             return self.without_held_out(epoch.order)
         if epoch.number == self.turning_epoch and self.is_held_out.any():
-            self.early = _fit(averaged(), self.job.trees.select(np.flatnonzero(self.is_held_out)))
+            parser, held_out = averaged(), np.flatnonzero(self.is_held_out)
+            self.early = _fit(parser, self.job.words(parser.lexicon).select(held_out), self.job.trees.select(held_out))
         return epoch.order
 
     def calibrated(self, parser: MstParser) -> MstParser:
         if self.n_epochs and self.job.dev:
-            return _fit(parser, self.job.dev)
+            return _fit(parser, self.job.dev_words(parser.lexicon), self.job.dev)
         if self.early is None:
             return parser
         seen = np.flatnonzero(~self.is_held_out)
-        sample = self.job.trees.batch.select(seen[:: len(seen) // 300 + 1])
-        words = parser.lexicon.extract(sample)
+        words = self.job.words(parser.lexicon).select(seen[:: len(seen) // 300 + 1])
         before, after = (model.parse_with_odds(words, Request(confidence=True))[1:] for model in (self.early, parser))
         heads, labels = (
             _warmed(calibration, before[i], after[i])
@@ -64,8 +65,8 @@ def _warmed(calibration: Calibration, before: NDArray[np.float32], after: NDArra
     return replace(calibration, temperature=round(calibration.temperature * growth, 3))
 
 
-def _fit(parser: MstParser, gold: Trees) -> MstParser:
-    parse, head_odds, label_odds = parser.parse_with_odds(parser.lexicon.extract(gold.batch), Request(confidence=True))
+def _fit(parser: MstParser, words: Words, gold: Trees) -> MstParser:
+    parse, head_odds, label_odds = parser.parse_with_odds(words, Request(confidence=True))
     is_head_right = parse.heads == gold.heads
     codes = {name: code for code, name in enumerate(gold.label_names)}
     is_label_right = np.array([codes.get(name, -2) for name in parse.label_names])[parse.labels] == gold.labels

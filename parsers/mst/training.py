@@ -10,7 +10,6 @@ import numpy as np
 from arcwise._core.mira import Mira
 from arcwise.errors import UsageError
 from arcwise.features import scopes
-from arcwise.features.lexicon import Lexicon
 from arcwise.features.linear import Linear
 from arcwise.labels import LabelModel
 from arcwise.learning.epochs import Epoch, Job, draw_epochs, find_punctuation, has_single_root, train_epochs
@@ -81,7 +80,7 @@ def complete(settings: Settings) -> Settings:
 
 
 def train(settings: Settings, job: Job) -> MstParser:
-    trees, lexicon = job.trees, Lexicon.collect(job.trees.batch)
+    trees, lexicon = job.trees, job.collect_lexicon()
     n_words = len(trees.heads)
     parser = MstParser(
         lexicon,
@@ -153,6 +152,6 @@ def _train_pruner(parser: MstParser, settings: Settings, job: Job, calibrator: C
         job.progress.advance(1)
     parser = replace(parser, pruner=parser.pruner.averaged())
     if job.dev:
-        recall, n_heads = parser.prune(parser.lexicon.extract(job.dev.batch)).measure(job.dev.heads)
+        recall, n_heads = parser.prune(job.dev_words(parser.lexicon)).measure(job.dev.heads)
         job.progress.note(f"the pruner keeps {n_heads:.1f} heads a word, and {recall:.2%} of the dev data's arcs")
     return parser

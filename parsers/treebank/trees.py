@@ -24,11 +24,16 @@ class Trees:
 
     def select(self, indices: Sequence[int] | NDArray[np.integer]) -> "Trees":
         """These sentences, in this order, with the same label codes."""
-        batch = self.batch.select(indices)
-        starts = batch.starts
-        shifts = self.batch.starts[np.asarray(indices, np.intp)] - starts[:-1]
-        words = np.arange(batch.n_words) + np.repeat(shifts, np.diff(starts))
-        return Trees(batch, self.heads[words], self.labels[words], self.label_names)
+        words = word_indices(self.batch.starts, indices)
+        return Trees(self.batch.select(indices), self.heads[words], self.labels[words], self.label_names)
+
+
+def word_indices(starts: NDArray[np.int32], sentences: Sequence[int] | NDArray[np.integer]) -> NDArray[np.intp]:
+    """The words of these sentences, in their order."""
+    sentences = np.asarray(sentences, np.intp)
+    lengths = np.diff(starts)[sentences]
+    words: NDArray[np.intp] = np.arange(lengths.sum()) + np.repeat(starts[sentences] - lengths.cumsum() + lengths, lengths)
+    return words
 
 
 def read_trees(

@@ -5,9 +5,10 @@ from libc.stdint cimport int32_t, uint32_t
 from libcpp.vector cimport vector
 
 from arcwise._core.program cimport LANES, place, set_input
-from arcwise._core.tree cimport attach, clear_tree, set_label
+from arcwise._core.tree cimport set_label
 from arcwise._core.weights cimport WIDE, best_output
-from arcwise._core.words cimport NONE, ROOT, Words, length_of
+from arcwise._core.whole_trees cimport build_tree
+from arcwise._core.words cimport NONE, ROOT, Words
 
 import numpy as np
 
@@ -120,38 +121,3 @@ cdef float log_odds(const float* scores, const float* penalties, size_t n, size_
         if label != chosen and penalties[label] == 0:
             others += exp((scores[label] - scores[chosen]) / temperature)
     return -log(others)
-
-
-cdef int32_t build_tree(Node* tree, const int32_t* heads, int32_t n_words) noexcept nogil:
-    """Builds the tree, chains its words through `after` in the order to label them, and returns the first."""
-    cdef int32_t word, dep, last = ROOT, first = NONE
-    cdef Node* parent
-    clear_tree(tree, n_words)
-    for word in range(n_words, 0, -1):
-        if word < heads[word - 1]:
-            attach(tree, heads[word - 1], word, NULL)
-    for word in range(1, n_words + 1):
-        if word > heads[word - 1]:
-            attach(tree, heads[word - 1], word, NULL)
-    # Breadth first and right to left, queued through `below`; the reverse is the order wanted.
-    word = ROOT
-    while word != NONE:
-        dep = tree[word].rdep
-        while dep != NONE:
-            tree[last].below = dep
-            last, dep = dep, tree[dep].inner
-        dep = tree[word].ldep
-        while dep != NONE and tree[dep].inner != NONE:
-            dep = tree[dep].inner
-        while dep != NONE:
-            tree[last].below = dep
-            last, dep = dep, tree[dep].outer
-        if word != ROOT:
-            tree[word].after, first = first, word
-        word = tree[word].below
-    word = first
-    while word != NONE:
-        parent = &tree[tree[word].head]
-        parent.ledge, parent.redge = min(parent.ledge, tree[word].ledge), max(parent.redge, tree[word].redge)
-        word = tree[word].after
-    return first

@@ -1,0 +1,105 @@
+"""`arcwise stack`."""
+
+from typing import Annotated
+
+import typer
+
+from arcwise.cli.options import Dev, Encoding, LeaveOut, NewModel, Output, Overrides, Quiet, Seed, Threads, Treebanks
+from arcwise.cli.parse import parse_command
+from arcwise.cli.progress import show_progress
+from arcwise.cli.train import saving
+
+PARSER_HELP = "malt or mst, either with :PRESET or :FILE.yaml, or a saved model."
+
+Folds = Annotated[int, typer.Option("--folds", metavar="N", min=2, help="Parts of the cross-validation.")]
+
+stack = typer.Typer(help="One parser guided by the trees of others.", no_args_is_help=True)
+
+
+@stack.command()
+def train(
+    treebanks: Treebanks,
+    model: NewModel,
+    base: Annotated[str, typer.Option("--base", metavar="PARSER", help=f"The guided parser: {PARSER_HELP}")],
+    guides: Annotated[
+        list[str] | None, typer.Option("--guide", metavar="PARSER", help="A guide, named likewise; repeatable.")
+    ] = None,
+    guide_files: Annotated[
+        list[str] | None,
+        typer.Option("--guide-file", metavar="FILE", help="Any parser's cross-validated trees for TRAIN; repeatable."),
+    ] = None,
+    dev: Dev = None,
+    dev_guide_files: Annotated[
+        list[str] | None, typer.Option("--dev-guide-file", metavar="FILE", help="The same parser's trees for DEV.")
+    ] = None,
+    folds: Folds = 10,
+    overrides: Overrides = None,
+    seed: Seed = 1,
+    threads: Threads = None,
+    encoding: Encoding = "utf-8",
+    skip_invalid: LeaveOut = False,
+    quiet: Quiet = False,
+) -> None:
+    """Train a parser that sees the trees of its guides. One model holds them all; --set changes the base.
+
+    Examples:
+      arcwise stack train train.conllu -m stack.model --base mst --guide malt
+      arcwise stack train train.conllu -m stack.model --base malt:accurate --guide mst --guide old.model
+      arcwise stack train train.conllu -m stack.model --base mst --guide-file folds.conllu
+    """
+    from arcwise.ensemble import stacking
+
+    with saving(model, quiet) as (progress, save):
+        save(
+            stacking.stack(
+                treebanks,
+                base,
+                guides or (),
+                guide_files=guide_files or (),
+                dev=dev,
+                dev_guide_files=dev_guide_files or (),
+                folds=folds,
+                settings=overrides or (),
+                seed=seed,
+                threads=threads,
+                encoding=encoding,
+                skip_invalid=skip_invalid,
+                progress=progress,
+            )
+        )
+
+
+@stack.command("folds")
+def write_folds(
+    treebanks: Treebanks,
+    guide: Annotated[str, typer.Option("--guide", metavar="PARSER", help=PARSER_HELP)],
+    output: Output = "-",
+    folds: Folds = 10,
+    seed: Seed = 1,
+    threads: Threads = None,
+    encoding: Encoding = "utf-8",
+    skip_invalid: LeaveOut = False,
+    quiet: Quiet = False,
+) -> None:
+    """Write the training data with a guide's cross-validated trees, for `stack train --guide-file`.
+
+    Example:
+      arcwise stack folds train.conllu --guide malt -o folds.conllu
+    """
+    from arcwise.ensemble import stacking
+
+    with show_progress(quiet=quiet) as progress:
+        stacking.write_folds(
+            treebanks,
+            guide,
+            None if output == "-" else output,
+            folds=folds,
+            seed=seed,
+            threads=threads,
+            encoding=encoding,
+            skip_invalid=skip_invalid,
+            progress=progress,
+        )
+
+
+stack.command("parse")(parse_command("stack"))

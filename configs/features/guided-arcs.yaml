@@ -1,0 +1,13 @@
+# Also the guide's siblings, grandparents and children (Martins et al. 2008).
+- classic-guided-arcs
+- distance(h,d) equal(d.guide_head.position,h.position)
+- d.guide_label h.guide_label direction(h,d) equal(d.guide_head.position,h.position)
+- d.guide_label h.upos equal(d.guide_head.guide_head.position,h.position)
+- d.guide_label h.guide_label equal(h.guide_head.position,d.position)
+- d.guide_label h.guide_label direction(h,d) equal(h.guide_head.position,d.guide_head.position)
+- h.upos d.upos d.guide_head.upos direction(d,d.guide_head) direction(h,d)
+- h.upos d.upos h.guide_head.upos|d.guide_inner.upos|d.guide_outer.upos direction(h,d) equal(d.guide_head.position,h.position)
+- h.upos d.upos d.guide_llabels|d.guide_rlabels|h.guide_llabels|h.guide_rlabels direction(h,d)
+- h.lemma|h.upos d.guide_ldep.lemma d.upos direction(h,d)
+- h.lemma d.guide_label
+- d.guide_label distance(h.guide_redge,d.guide_ledge)|distance(d.guide_redge,h.guide_ledge) direction(h,d)

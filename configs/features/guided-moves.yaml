@@ -1,0 +1,13 @@
+# Also the links with s1, and whether the guide's dependents of s0 are all attached.
+- classic-guided-moves
+- equal(s0.guide_head.position,b0.position) equal(b0.guide_head.position,s0.position) equal(s0.guide_head.position,s1.position) equal(s1.guide_head.position,s0.position) equal(s0.rvalency,s0.guide_rvalency)
+- s0.guide_label|s0.upos|s1.upos|b0.upos equal(s0.guide_head.position,b0.position) equal(s0.guide_head.position,s1.position) equal(s0.rvalency,s0.guide_rvalency)
+- s1.guide_label equal(s1.guide_head.position,s0.position) equal(s0.guide_head.position,s1.position) equal(s0.rvalency,s0.guide_rvalency)
+- s0.upos|s0.guide_label|b0.guide_label|b0.upos equal(s0.rvalency,s0.guide_rvalency)
+- direction(s0,s0.guide_head) direction(b0,s0.guide_rdep) direction(s0,b0.guide_head) direction(s0,b0.guide_ldep)
+- s0.guide_label distance(b0,s0.guide_head)|distance(b0,s0.guide_rdep)|distance(b0,s0.guide_redge)
+- b0.guide_label s0.upos direction(s0,b0.guide_head) equal(b0.lvalency,b0.guide_lvalency)
+- s0.upos b0.upos b0.guide_head.upos direction(b0,b0.guide_head)
+- s1.guide_label s0.guide_label b0.guide_label
+- s0.guide_label b0.guide_label b1.guide_label
+- s0.lemma s0.guide_head.lemma equal(s0.guide_head.position,b0.position) equal(s0.guide_head.position,s1.position)

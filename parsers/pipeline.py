@@ -1,0 +1,81 @@
+"""A parser together with the models that run before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arcwise._core.words import Words
+from arcwise.errors import DataError
+from arcwise.features.lexicon import Lexicon
+from arcwise.parser import Parse, Parser
+from arcwise.registry import load_parser
+from arcwise.storage import Component
+from arcwise.treebank import Batch, Field
+
+
+class Prepared(NamedTuple):
+    words: Words
+    faults: dict[int, DataError]  # the sentences whose tags some model cannot use
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    kind: str  # of the parser
+    parser: Parser
+    settings: dict[str, Any]  # complete, as `train -c` takes them
+    guides: tuple["Pipeline | None", ...] = ()  # None stands for a guide whose trees come from a file
+
+    @property
+    def n_guide_files(self) -> int:
+        return self.guides.count(None)
+
+    def prepare(self, batch: Batch, from_files: Sequence[Parse] = ()) -> Prepared:
+        """What the parser needs to see. Safe to call from several threads at once."""
+        outside, parses = iter(from_files), []
+        faults: dict[int, DataError] = {}
+        for guide in self.guides:
+            if guide is None:
+                parses.append(next(outside))
+            else:
+                words, guide_faults = guide.prepare(batch)
+                parses.append(guide.parser.parse(words))
+                faults |= guide_faults
+        lexicon = self.parser.lexicon
+        words = lexicon.extract(batch, parses)
+        untagged = np.flatnonzero(words.untagged & lexicon.needs_tags).tolist()
+        return Prepared(words, faults | {sentence: _untagged_error(batch, sentence, lexicon) for sentence in untagged})
+
+    def parse(self, batch: Batch) -> Parse:
+        words, faults = self.prepare(batch)
+        if faults:
+            raise faults[min(faults)]
+        return self.parser.parse(words)
+
+    def component(self) -> Component:
+        parts = {f"guide{number}": guide.component() for number, guide in enumerate(self.guides, 1) if guide}
+        return Component("pipeline", {"settings": self.settings}, parts={"parser": self.parser.component(), **parts})
+
+
+def load_pipeline(component: Component) -> Pipeline:
+    parts = component.parts
+    parser = load_parser(parts["parser"])
+    names = (f"guide{number + 1}" for number in range(parser.lexicon.n_guides))
+    guides = tuple(load_pipeline(parts[name]) if name in parts else None for name in names)
+    if any(guide and guide.n_guide_files for guide in guides):
+        raise ValueError("a guide needs files of its own")
+    return Pipeline(parts["parser"].kind, parser, dict(component.meta["settings"]), guides)
+
+
+def _untagged_error(batch: Batch, sentence: int, lexicon: Lexicon) -> DataError:
+    rows = batch.fields(sentence)
+    found = dict.fromkeys(row[field] for field in (Field.UPOS, Field.XPOS) for row in rows if row[field] != "_")
+    if not found:
+        return batch.error("the model needs tags, and this sentence has none in UPOS or XPOS; tag it first", sentence)
+    known = "; ".join(f"{name.upper()} such as {' '.join(tags[:5])}" for name, tags in lexicon.tags.items() if tags)
+    return batch.error(
+        f"the model does not know most of this sentence's tags ({' '.join(list(found)[:8])}); it was trained on "
+        f"{known}. Use the same tag set in the same columns, or another model",
+        sentence,
+    )
