@@ -25,7 +25,7 @@ def vote(
         typer.Option("--method", help="The tree with most votes, the projective one, or each word on its own."),
     ] = voting.Rules.method,
     votes: Annotated[
-        voting.Votes, typer.Option("--votes", help="Vote on heads and then labels, or on labelled arcs.")
+        voting.Votes, typer.Option("--votes", help="Vote on labelled arcs, or on heads and then labels.")
     ] = voting.Rules.votes,
     weights: Annotated[
         str | None,

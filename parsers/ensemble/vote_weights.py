@@ -66,7 +66,7 @@ class VoteWeights:
             output.write(json.dumps(asdict(self), indent=2).encode() + b"\n")
 
     def of_words(self, batches: Sequence[Batch]) -> NDArray[np.float64]:
-        """[member, word], times a power of ten: rounded, decimal weights add up exactly, and so tie when they should."""
+        """[member, word], times a power of ten, so that decimal weights round to whole numbers and tie exactly."""
         scale = 10.0 ** (DIGITS - math.ceil(math.log10(max(self._all()))))
         weights = np.empty((len(batches), batches[0].n_words))
         for row, member, batch in zip(weights, self.members, batches, strict=True):

@@ -24,13 +24,13 @@ from arcwise.treebank.formats import open_treebank
 from arcwise.treebank.reader import DEFAULT_OPTIONS
 
 Method: TypeAlias = Literal["chu-liu-edmonds", "eisner", "word"]
-Votes: TypeAlias = Literal["heads-first", "labelled"]
+Votes: TypeAlias = Literal["labelled", "heads-first"]
 
 
 @dataclass(frozen=True)
 class Rules:
     method: Method = "chu-liu-edmonds"
-    votes: Votes = "heads-first"
+    votes: Votes = "labelled"
     weights: VoteWeights | None = None  # None is equal weights
     single_root: bool | None = None  # None follows the members, sentence by sentence
     uses_head_prob: bool = True
@@ -65,7 +65,7 @@ class _Counted(NamedTuple):
 def vote(
     members: Sequence[Source],
     output: str | os.PathLike[str] | None = None,
-    rules: Rules = Rules(),  # noqa: B008 (it is frozen)
+    rules: Rules = Rules(),
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     threads: int | None = None,
