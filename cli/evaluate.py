@@ -1,6 +1,7 @@
 """`arcwise evaluate`."""
 
 import json
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,9 +9,10 @@ import typer
 
 from arcwise.cli.options import Encoding
 from arcwise.errors import UsageError
+from arcwise.files import open_output
 
 if TYPE_CHECKING:
-    from arcwise.evaluation import Evaluation
+    from arcwise.evaluation import Comparison, Evaluation
     from arcwise.evaluation.analysis import Analysis
 
 
@@ -50,6 +52,10 @@ def evaluate(
             "label or all; repeatable. Several systems also get oracles and significance.",
         ),
     ] = None,
+    report: Annotated[
+        str | None,
+        typer.Option("--report", metavar="FILE.html", help="Also write a page of curves, confusions and diagrams."),
+    ] = None,
     seed: Annotated[int, typer.Option("--seed", metavar="N", min=0, help="Seeds the bootstrap.")] = 1,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -64,22 +70,27 @@ def evaluate(
       arcwise evaluate test.conllu malt.conllu mst.conllu
       arcwise parse test.conllu -m my.model | arcwise evaluate test.conllu -
       arcwise evaluate test.conllu malt.conllu mst.conllu --by depth,label
+      arcwise evaluate test.conllu malt.conllu mst.conllu --report errors.html
     """
     from arcwise import evaluation
 
     if as_json and as_tsv:
         raise UsageError("--json and --tsv both say what to print; give one")
     analysis = None
-    if by:
+    if by or report is not None:
         from arcwise.evaluation.analysis import analyse
         from arcwise.evaluation.factors import choose_factors
 
         comparisons = evaluation.compare(gold, *systems, scheme=scheme, encoding=encoding)
-        analysis = analyse(comparisons, choose_factors(by), seed=seed)
+        factors = choose_factors(by) if by else []
+        if report is None:
+            analysis = analyse(comparisons, factors, seed=seed)
+        else:
+            analysis = _write_report(report, [gold, *systems], comparisons, seed).only(factors)
         result = analysis.evaluation
     else:
         result = evaluation.evaluate(gold, *systems, scheme=scheme, encoding=encoding)
-    _print(result, analysis, as_json=as_json, as_tsv=as_tsv)
+    _print(result, analysis if by else None, as_json=as_json, as_tsv=as_tsv)
     for system in result.systems:
         if system.aligned_words < system.words:
             typer.echo(
@@ -87,6 +98,22 @@ def evaluate(
                 f"{system.words} gold words align, and the others count as wrong",
                 err=True,
             )
+
+
+def _write_report(target: str, inputs: list[str], comparisons: Iterable["Comparison"], seed: int) -> "Analysis":
+    from arcwise.drawing.targets import check_target
+    from arcwise.evaluation.analysis import analyse
+    from arcwise.evaluation.factors import choose_factors
+    from arcwise.evaluation.report import render
+
+    if target in ("", "-"):
+        raise UsageError("--report needs a file's name, such as errors.html: the scores go to standard output")
+    check_target(target, inputs)
+    with open_output(target) as output:
+        kept = list(comparisons)
+        analysis = analyse(kept, choose_factors("all"), seed=seed)
+        output.write(render(analysis, kept).encode())
+    return analysis
 
 
 def _print(result: "Evaluation", analysis: "Analysis | None", *, as_json: bool, as_tsv: bool) -> None:

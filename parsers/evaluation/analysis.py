@@ -1,7 +1,7 @@
 """Scores, breakdowns, oracles and significance, gathered in one pass over the systems."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from arcwise.evaluation.breakdown import Breakdown, Tally, break_down, tally
@@ -17,6 +17,9 @@ class Analysis:
     breakdowns: dict[str, Breakdown]  # by the factor's name
     oracles: dict[str, dict[str, float]]  # empty for one system
     differences: list[Difference]
+
+    def only(self, factors: Iterable[Factor]) -> "Analysis":
+        return replace(self, breakdowns={factor.name: self.breakdowns[factor.name] for factor in factors})
 
     def as_dict(self) -> dict[str, Any]:
         """What `arcwise evaluate --by ... --json` prints."""

@@ -71,8 +71,12 @@ def _categories(column: Column, key: Callable[[str], str] = str) -> Bins:
     return Bins(renumber(keys)[column.codes], list(dict.fromkeys(keys)))
 
 
+def tag_column(file: Annotation) -> Column:
+    return file.xpos if file.upos.where("_".__eq__).all() else file.upos
+
+
 def _part_of_speech(file: Annotation, scheme: Scheme) -> Bins:
-    return _categories(file.xpos if file.upos.where("_".__eq__).all() else file.upos)
+    return _categories(tag_column(file))
 
 
 def label_bins(file: Annotation, scheme: Scheme) -> Bins:
