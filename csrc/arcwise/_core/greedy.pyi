@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +11,7 @@ from arcwise._core.words import Words
 
 class GreedyRun:
     def __init__(
-        self, system: System, scorer: Scorer, labeller: Labeller, words: Words, *, single_root: bool
+        self, system: System, scorer: Scorer, labeller: Labeller | None, words: Words, *, single_root: bool
     ) -> None: ...
     def parse(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...
     def learn(
@@ -24,3 +26,13 @@ class GreedyRun:
         exploration: float,
         seed: int,
     ) -> None: ...
+    def trace(
+        self,
+        oracle: Oracle,
+        heads: NDArray[np.int32],
+        registers: Sequence[int],
+        *,
+        is_static: bool,
+        exploration: float,
+        seed: int,
+    ) -> NDArray[np.int32]: ...

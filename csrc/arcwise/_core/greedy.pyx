@@ -3,6 +3,7 @@
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, uint64_t
+from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
 from arcwise._core.labeller cimport Labeller
@@ -54,14 +55,17 @@ cdef class GreedyRun:
     cdef bint is_static
     cdef float margin, exploration
     cdef uint64_t random
+    cdef vector[int32_t] traced, decisions  # see `trace`
 
-    def __init__(self, System system not None, Scorer scorer not None, Labeller labeller not None,
+    def __init__(self, System system not None, Scorer scorer not None, Labeller labeller,
                  Words words not None, *, bint single_root):
+        """Without a labeller, every label is 0."""
         if scorer.n_outputs != system.n_moves:
             raise ValueError("the weights are for another transition system")
         self.system, self.scorer, self.labeller, self.words = system, scorer, labeller, words
         self.single_root = single_root
-        self.move_lanes, self.label_lanes = Lanes(words, [scorer]), Lanes(words, [labeller.scorer])
+        self.move_lanes = Lanes(words, [scorer])
+        self.label_lanes = Lanes(words, [scorer if labeller is None else labeller.scorer])
         self.nodes.resize(min(<int32_t>LANES, words.n_sentences) * (words.longest + 2))
         self.move_lanes.nodes = self.label_lanes.nodes = self.nodes.data()
         self.heads, self.labels = np.zeros((2, words.n_words), np.int32)
@@ -76,7 +80,7 @@ cdef class GreedyRun:
     def learn(self, Oracle oracle not None, const int32_t[::1] heads, const int32_t[::1] labels,
               const int32_t[::1] sentences, *, bint is_static, float margin, float exploration, uint64_t seed):
         """Updates the weights on distinct `sentences`, following a wrong move with probability `exploration`."""
-        if not len(heads) == len(labels) == self.words.n_words or self.labeller.learner is None:
+        if not len(heads) == len(labels) == self.words.n_words or self.labeller is None or self.labeller.learner is None:
             raise ValueError("expected one head and label for each word, and weights that can learn")
         self.oracle, self.learner, self.gold_heads, self.gold_labels = oracle, <Learner?>self.scorer, heads, labels
         self.margin, self.exploration, self.random = margin, exploration, seed
@@ -84,6 +88,24 @@ cdef class GreedyRun:
         self.gold.resize(self.nodes.size())
         with nogil:
             self.run(sentences)
+
+    def trace(self, Oracle oracle not None, const int32_t[::1] heads, registers, *, bint is_static, float exploration,
+              uint64_t seed):
+        """Walks all sentences as `learn` does, for a scorer that learns elsewhere.
+
+        Returns a row for each state with a wrong move to make: the token of its sentence's root, the legal and the
+        best moves as bits, then the values of the `registers` of the scorer's program.
+        """
+        if len(heads) != self.words.n_words or not all([0 <= i < self.scorer.program.n_registers for i in registers]):
+            raise ValueError("expected one head for each word, and registers of the scorer's program")
+        self.oracle, self.learner, self.gold_heads, self.traced = oracle, None, heads, registers
+        self.is_static, self.exploration, self.random = is_static, exploration, seed
+        self.gold.resize(self.nodes.size())
+        self.decisions.clear()
+        self.parse()
+        rows = np.empty(self.decisions.size(), np.int32)
+        memcpy(<void*><size_t>rows.ctypes.data, self.decisions.data(), self.decisions.size() * sizeof(int32_t))
+        return rows.reshape(-1, 3 + len(registers))
 
     cdef void run(self, const int32_t[::1] sentences) noexcept nogil:
         cdef int32_t n_jobs = 0, n_started = 0, lane
@@ -126,7 +148,7 @@ cdef class GreedyRun:
         cdef int32_t lane, move, dep, head, word, n_arcs = 0
         cdef int32_t gold_labels[LANES]
         cdef Job* job
-        cdef bint is_learning = self.oracle is not None
+        cdef bint has_oracle = self.oracle is not None, is_learning = self.learner is not None
         for lane in range(n_jobs):
             show_state(self.move_lanes, lane, self.jobs[lane].sentence, &self.jobs[lane].state)
         if is_learning:
@@ -135,7 +157,7 @@ cdef class GreedyRun:
         for lane in range(n_jobs):
             job = &self.jobs[lane]
             move = best_move(scores, job.legal, self.system.n_moves)
-            self.apply(job, self.correct(job, lane, scores, move) if is_learning else move)
+            self.apply(job, self.correct(job, lane, scores, move) if has_oracle else move)
             scores += self.scorer.stride
             dep = job.state.dep
             if dep != NONE:
@@ -145,28 +167,44 @@ cdef class GreedyRun:
                     gold_labels[n_arcs] = self.gold_labels[word] if self.gold_heads[word] == head else NONE
                 n_arcs += 1
             self.skip_forced_shifts(job)
-        if n_arcs:
+        if n_arcs and self.labeller is not None:
             self.labeller.label(
                 self.label_lanes, n_arcs, self.nodes.data(), &gold_labels[0] if is_learning else <int32_t*>NULL
             )
 
     cdef int32_t correct(self, Job* job, int32_t lane, const float* scores, int32_t predicted) noexcept nogil:
-        """Updates the weights unless a best move leads by the margin, and returns the move to make."""
+        """Learns from the state, or notes it, and returns the move to make."""
         cdef GoldWord* gold = &self.gold[job.tree]
         cdef int32_t best_moves = (
             1 << self.oracle.static_move(gold, &job.state, job.legal) if self.is_static
             else self.oracle.best_moves(gold, &job.state, job.legal)
         )
-        cdef int32_t good = best_move(scores, best_moves, self.system.n_moves), bad
-        self.learner.clock += 1
-        if job.legal & ~best_moves:
-            bad = best_move(scores, job.legal & ~best_moves, self.system.n_moves)
-            if scores[good] - scores[bad] <= self.margin:
-                self.learner.add(self.move_lanes, lane, good, 1)
-                self.learner.add(self.move_lanes, lane, bad, -1)
+        cdef int32_t good = best_move(scores, best_moves, self.system.n_moves)
+        if self.learner is not None:
+            self.update(lane, scores, good, job.legal & ~best_moves)
+        elif job.legal != best_moves:
+            self.note(lane, job.legal, best_moves)
         if predicted != good and not self.is_static and self.oracle.is_dynamic:
             return predicted if happens(&self.random, self.exploration) else good
         return good
+
+    cdef inline void update(self, int32_t lane, const float* scores, int32_t good, int32_t wrong_moves) noexcept nogil:
+        """Changes the weights unless the good move leads by the margin."""
+        cdef int32_t bad
+        self.learner.clock += 1
+        if wrong_moves:
+            bad = best_move(scores, wrong_moves, self.system.n_moves)
+            if scores[good] - scores[bad] <= self.margin:
+                self.learner.add(self.move_lanes, lane, good, 1)
+                self.learner.add(self.move_lanes, lane, bad, -1)
+
+    cdef void note(self, int32_t lane, int32_t legal, int32_t best_moves) noexcept nogil:
+        cdef int32_t source
+        self.decisions.push_back(self.move_lanes.origin[lane])
+        self.decisions.push_back(legal)
+        self.decisions.push_back(best_moves)
+        for source in self.traced:
+            self.decisions.push_back(self.move_lanes.registers[source * LANES + lane])
 
     cdef void finish(self, const Job* job) noexcept nogil:
         cdef int32_t word, first = self.words.first_word[job.sentence] - 1
