@@ -1,0 +1,1 @@
+"""Neural scorers for both parsers: trained with PyTorch, and run with ONNX Runtime."""

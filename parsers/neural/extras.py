@@ -1,0 +1,20 @@
+"""The optional packages that neural models need."""
+
+from importlib.util import find_spec
+
+from arcwise.errors import ArcwiseError
+
+_TO_PARSE = ("onnx", "onnxruntime", "tokenizers")
+
+
+def require_parsing() -> None:
+    _require("parsing with a neural model", "onnx", _TO_PARSE)
+
+
+def require_training() -> None:
+    _require("training a neural model", "neural", ("torch", "transformers", *_TO_PARSE))
+
+
+def _require(task: str, extra: str, modules: tuple[str, ...]) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise ArcwiseError(f"{task} needs {', '.join(missing)}; run: pip install 'arcwise[{extra}]'")

@@ -1,0 +1,95 @@
+"""Builds ONNX graphs around stored weights. A model file holds no graph, so it cannot say what is run."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+Run: TypeAlias = Callable[..., list[NDArray[Any]]]
+
+ZERO = np.array(128, np.uint8)  # activations are bytes, and this one stands for 0
+STEP = np.array(1 / 127, np.float32)  # between two bytes, for activations from -1 to 1
+LARGEST_WEIGHT = 64  # beyond it, CPUs without VNNI saturate their sums, and so would parse differently
+LARGEST_FLOAT = 1e4
+SLOPE = 0.1  # of the leaky ReLU below zero
+
+
+def quantise(name: str, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> Arrays:
+    """A layer whose `weight` is [output, input], as `Graph.dense` reads it."""
+    scale = np.maximum(np.abs(weight).max(axis=1), 1e-8) / LARGEST_WEIGHT
+    rounded = np.ascontiguousarray(np.rint(weight.T / scale), np.int8)
+    return {f"{name}.weight": rounded, f"{name}.scale": scale.astype(np.float32), f"{name}.bias": bias.copy()}
+
+
+def checked(arrays: Mapping[str, NDArray[Any]], name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
+    """The array, if it is what the graph expects. None in `shape` is any size above 0."""
+    array = arrays[name]
+    fits = array.ndim == len(shape) and all(size in (None, n) for size, n in zip(shape, array.shape, strict=True))
+    if not (fits and array.size and array.dtype == dtype):
+        raise ValueError(f"the array {name} has the wrong shape or type")
+    if dtype is np.float32 and not np.abs(array).max() < LARGEST_FLOAT:
+        raise ValueError(f"the array {name} has impossible values")
+    return array
+
+
+class Graph:
+    """Values are known by their names; an array among a node's inputs becomes a constant."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.arrays = arrays
+        self._inputs: list[Any] = []
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+
+    def input(self, dtype: type, *shape: int | None) -> str:
+        name = f"input{len(self._inputs)}"
+        self._inputs.append(
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
+        )
+        return name
+
+    def node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"value{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def to_bytes(self, values: str) -> str:
+        """For values from -1 to 1. The range is fixed, so no row depends on another."""
+        return self.node("QuantizeLinear", values, STEP, ZERO)
+
+    def dense(self, name: str, row_bytes: str, n_inputs: int, n_outputs: int | None = None, bias: bool = True) -> str:
+        weight = checked(self.arrays, f"{name}.weight", np.int8, n_inputs, n_outputs)
+        scale, offset = (self.floats(f"{name}.{part}", weight.shape[1]) for part in ("scale", "bias"))
+        inputs = [row_bytes, weight, STEP, scale, ZERO, np.zeros(len(scale), np.int8), *[offset] * bias]
+        return self.node("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+
+    def dense_from_floats(self, name: str, rows: str, n_inputs: int, n_outputs: int | None = None) -> str:
+        """For values of any size: each row is scaled by its own range."""
+        largest = self.node("ReduceMax", self.node("Abs", rows), axes=[-1])
+        largest = self.node("Max", largest, np.array(1e-6, np.float32))
+        product = self.dense(name, self.to_bytes(self.node("Div", rows, largest)), n_inputs, n_outputs, bias=False)
+        return self.node("Add", self.node("Mul", product, largest), self.arrays[f"{name}.bias"])
+
+    def floats(self, name: str, *shape: int | None) -> NDArray[np.float32]:
+        return checked(self.arrays, name, np.float32, *shape)
+
+    def compile(self, *outputs: str) -> Run:
+        """A function from the inputs to `outputs`, which runs on its caller's thread, on several at once if need be."""
+        results = [helper.make_empty_tensor_value_info(name) for name in outputs]
+        graph = helper.make_graph(self._nodes, "arcwise", self._inputs, results, self._constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level, options.enable_mem_pattern = 1, 4, False
+        model = helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
+        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        names, wanted = [value.name for value in self._inputs], list(outputs)
+        return lambda *values: session.run(wanted, dict(zip(names, values, strict=True)))
+
+    def _constant(self, array: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
+        return str(self._constants[-1].name)
