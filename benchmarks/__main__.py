@@ -25,6 +25,7 @@ def read_options() -> argparse.Namespace:
     add("--treebanks", nargs="+", default=TREEBANKS, metavar="NAME", help="for accuracy (default: %(default)s)")
     add("--speed-treebank", default="en_ewt", metavar="NAME", help="for the rest (default: %(default)s)")
     add("--yardstick", type=Path, metavar="FILE", help="a UDPipe model (default: one trained once, kept in WORK)")
+    add("--no-peer-tagger", action="store_true", help="do not train UDPipe's tagger, which takes long")
     add("--jobs", type=int, default=1, help="accuracy jobs at once (default: %(default)s)")
     add("--repeats", type=int, default=3, help="runs of which a time is the median (default: %(default)s)")
     add("--scale", type=float, default=1.0, help="multiplies the size of every timed input, for a quick trial")
@@ -54,6 +55,7 @@ def main() -> None:
             scale=options.scale,
             repeats=options.repeats,
             jobs=options.jobs,
+            with_peer_tagger=not options.no_peer_tagger,
         )
         for name, section in SECTIONS.items():
             for table, row, figures in section(bench) if name in options.sections else ():

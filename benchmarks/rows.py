@@ -10,12 +10,18 @@ class Row(NamedTuple):
     train: str  # the arguments of `arcwise`, without the treebank and the model
     words: int = 4_000_000  # parsed to measure speed; a slow parser needs fewer
 
+    @property
+    def parse_options(self) -> list[str]:
+        """A model that tags is measured on words alone."""
+        return ["--retag"] if "--tagger" in self.train or "transformer" in self.train else []
+
 
 ROWS = [
     Row("malt", "malt train"),
     Row("malt:fast", "malt train -c fast"),
     Row("malt:accurate", "malt train -c accurate", 1_000_000),
     Row("malt:classic", "malt train -c classic"),
+    Row("malt:tagger", "malt train --tagger", 2_000_000),
     Row("mst", "mst train", 2_000_000),
     Row("mst:fast", "mst train -c fast"),
     Row("mst:accurate", "mst train -c accurate", 500_000),

@@ -20,6 +20,8 @@ YARDSTICK = (sys.executable, Path(__file__).with_name("yardstick.py"))
 # The variable is what the command line sets for itself.
 COPY = ("env", "OPENBLAS_NUM_THREADS=1", sys.executable, Path(__file__).with_name("read_write.py"))
 YARDSTICK_WORDS = 500_000
+TAGGED_WORDS = 500_000
+INPUT = object()  # stands for the input file in a command
 STARTUP_REPEATS = 7  # times as many as other measurements, since each is so short
 
 Results = Iterator[tuple[str, str, dict[str, float]]]
@@ -37,6 +39,7 @@ class Bench:
     scale: float
     repeats: int
     jobs: int
+    with_peer_tagger: bool
     _corpora: dict[tuple[int, bool], Corpus] = field(default_factory=dict)
 
     def model_path(self, row: Row, treebank: str) -> Path:
@@ -66,7 +69,17 @@ class Bench:
         return self.scratch / "output.conllu"
 
     def parse(self, row: Row, text: Corpus, *, threads: int = 1, repeats: int | None = None) -> Cost:
-        command = ("parse", text.path, "-m", self.speed_model(row), "-o", self.output, "--threads", threads)
+        command = (
+            "parse",
+            text.path,
+            "-m",
+            self.speed_model(row),
+            "-o",
+            self.output,
+            "--threads",
+            threads,
+            *row.parse_options,
+        )
         return measure(ARCWISE, *command, repeats=repeats or self.repeats)
 
 
@@ -76,9 +89,8 @@ def accuracy(bench: Bench) -> Results:
         cost = bench.train(row, treebank)
         gold, model = split_file(bench.data / treebank, "test"), bench.model_path(row, treebank)
         parsed = bench.scratch / f"{model.stem}.conllu"
-        measure(ARCWISE, "parse", gold, "-m", model, "-o", parsed, "--threads", 1)
-        scores = json.loads(subprocess.check_output([ARCWISE, "evaluate", gold, parsed, "--json"]))
-        return cost, scores["systems"][0]["LAS"]
+        measure(ARCWISE, "parse", gold, "-m", model, "-o", parsed, "--threads", 1, *row.parse_options)
+        return cost, _scores(gold, parsed)["LAS"]
 
     jobs = list(product(bench.rows, bench.treebanks))
     with ThreadPoolExecutor(bench.jobs) as pool:
@@ -88,6 +100,36 @@ def accuracy(bench: Bench) -> Results:
                 size = bench.model_path(row, treebank).stat().st_size / 1e6
                 figures = {"CPU s": cost.cpu, "Peak MB": round(cost.peak_mb), "Model MB": size}
                 yield f"Training on {treebank}", row.name, figures
+
+
+def tagging(bench: Bench) -> Results:
+    """Both taggers read only the forms of their input."""
+    for treebank in bench.treebanks:
+        train, gold = (split_file(bench.data / treebank, split) for split in ("train", "test"))
+        ours, theirs = bench.work / f"tag.{treebank}.model", bench.work / f"tag.{treebank}.udpipe"
+        text = corpus.repeat(
+            bench.data / treebank, bench.scratch / "untagged.conllu", words=round(TAGGED_WORDS * bench.scale)
+        )
+        test = bench.scratch / "test.conllu"
+        measure(ARCWISE, "convert", gold, "-o", test)
+        measure(ARCWISE, "tag", "train", train, "-m", ours, "--threads", 1)
+        if bench.with_peer_tagger and not theirs.exists():
+            measure(*YARDSTICK, "train", train, theirs, "tagger")
+        taggers: dict[str, tuple[object, ...]] = {
+            "arcwise": (ARCWISE, "tag", "apply", "-m", ours, "--threads", 1, "-o", bench.output, INPUT)
+        }
+        if theirs.exists():
+            taggers["UDPipe"] = (*YARDSTICK, "parse", theirs, INPUT, bench.output, "tagger")
+        for name, command in taggers.items():
+            cost = measure(*(text.path if part is INPUT else part for part in command), repeats=bench.repeats)
+            measure(*(test if part is INPUT else part for part in command))
+            scores = _scores(gold, bench.output)
+            figures = {metric: scores[metric] for metric in ("UPOS", "XPOS", "UFeats", "Lemmas")}
+            yield "Tagging", f"{treebank}, {name}", figures | {"Words/s": round(text.n_words / cost.cpu)}
+
+
+def _scores(gold: Path, system: Path) -> dict[str, float]:
+    return dict(json.loads(subprocess.check_output([ARCWISE, "evaluate", gold, system, "--json"]))["systems"][0])
 
 
 def speed(bench: Bench) -> Results:
@@ -157,5 +199,5 @@ def _throughput(text: Corpus, cost: Cost) -> dict[str, float]:
 
 
 SECTIONS: dict[str, Callable[[Bench], Results]] = {
-    section.__name__: section for section in (accuracy, speed, memory, threads, startup, io, evaluate)
+    section.__name__: section for section in (accuracy, tagging, speed, memory, threads, startup, io, evaluate)
 }

@@ -1,4 +1,4 @@
-"""UDPipe 1's greedy parser as a process: `yardstick.py train TREEBANK MODEL`, `yardstick.py parse MODEL IN OUT`."""
+"""UDPipe 1 as a process: `yardstick.py train TREEBANK MODEL [tagger]`, `yardstick.py parse MODEL IN OUT [tagger]`."""
 
 import sys
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 from ufal import udpipe
 
 
-def train(treebank: str, model: str) -> None:
-    """One iteration: the network is as large as after ten, so it parses as fast."""
+def train(treebank: str, model: str, part: str = "parser") -> None:
+    """The tagger has its defaults. The parser gets one iteration: the network is as large as after ten."""
     from xopen import xopen
 
     reader = udpipe.InputFormat.newConlluInputFormat()
@@ -18,18 +18,25 @@ def train(treebank: str, model: str) -> None:
         sentences.push_back(sentence)
     _check(error)
     trained = udpipe.Trainer.train(
-        "morphodita_parsito", sentences, udpipe.Sentences(), "none", "none", "iterations=1", error
+        "morphodita_parsito",
+        sentences,
+        udpipe.Sentences(),
+        "none",
+        *(("none", "iterations=1") if part == "parser" else ("", "none")),
+        error,
     )
     _check(error)
     Path(model).write_bytes(trained)
 
 
-def parse(model: str, source: str, target: str) -> None:
+def parse(model: str, source: str, target: str, part: str = "parser") -> None:
     loaded = udpipe.Model.load(model)
     if loaded is None:
         sys.exit(f"{model} is not a UDPipe model")
     error = udpipe.ProcessingError()
-    pipeline = udpipe.Pipeline(loaded, "conllu", udpipe.Pipeline.NONE, "beam_search=1", "conllu")
+    none = udpipe.Pipeline.NONE
+    steps = (none, "beam_search=1") if part == "parser" else (udpipe.Pipeline.DEFAULT, none)
+    pipeline = udpipe.Pipeline(loaded, "conllu", *steps, "conllu")
     Path(target).write_text(pipeline.process(Path(source).read_text("utf-8"), error), "utf-8")
     _check(error)
 

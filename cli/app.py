@@ -19,6 +19,7 @@ COMMANDS = {
     "malt": "groups",
     "mst": "groups",
     "stack": "stack",
+    "tag": "tag",
     "parse": "parse",
     "vote": "vote",
     "evaluate": "evaluate",

@@ -7,6 +7,7 @@ import typer
 from arcwise.cli.options import Overrides
 from arcwise.errors import UsageError
 
+TAGGER = "tag"
 FEATURES = "features"
 
 
@@ -29,15 +30,23 @@ def config(
       arcwise config mst my.yaml
       arcwise config features
     """
+    from msgspec import Struct
+
     from arcwise.config import suggest, to_yaml
     from arcwise.registry import PARSERS, resolve_settings
 
     if topic is not None and name is None and ":" in topic:
         topic, _, name = topic.partition(":")
-    if topic not in (None, FEATURES, *PARSERS):
+    if topic not in (None, FEATURES, TAGGER, *PARSERS):
         raise UsageError(f"'{topic}' is neither a parser nor `features`; {suggest(topic, [*PARSERS, FEATURES])}")
     if topic is not None and topic != FEATURES:
-        typer.echo(to_yaml(resolve_settings(topic, name, overrides or ())).encode(), nl=False)
+        if topic == TAGGER:
+            from arcwise.tagger.training import resolve_tagger
+
+            settings: Struct = resolve_tagger(name, overrides or ())
+        else:
+            settings = resolve_settings(topic, name, overrides or ())
+        typer.echo(to_yaml(settings).encode(), nl=False)
     elif overrides:
         raise UsageError("--set changes a parser's settings; name the parser, as in `arcwise config malt --set ...`")
     elif name is not None:

@@ -65,6 +65,7 @@ def evaluate(
     LAS_full, LAS_base: LAS with and without label subtypes.
     UEM, LEM, root: sentences with all heads, all arcs, or the root right.
     CLAS, MLAS, BLEX: LAS of content words, alone, with morphology, with lemmas.
+    UPOS, XPOS, UFeats, Lemmas: words with the right tags; shown if any are wrong.
 
     Examples:
       arcwise evaluate test.conllu malt.conllu mst.conllu
@@ -138,7 +139,11 @@ def _shown(file: str) -> str:
 
 def _table(result: "Evaluation") -> str:
     """A line per system, whatever the terminal's width. The file comes last, so its spaces shift no column for awk."""
+    from arcwise.evaluation.scores import TAG_METRICS
+
     metrics = [name for name in result.systems[0].metrics if name != SAME_AS_LAS[result.scheme]]
+    if all(system[name] == 100 for system in result.systems for name in TAG_METRICS):
+        metrics = [name for name in metrics if name not in TAG_METRICS]
     rows = [["words", *metrics, "non_trees"]]
     rows += [[str(s.words), *(f"{s[name]:.2f}" for name in metrics), str(s.non_trees)] for s in result.systems]
     files = ["file", *(_shown(s.file) for s in result.systems)]

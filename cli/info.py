@@ -21,9 +21,10 @@ def info(
       arcwise info my.model
       arcwise info my.model --config > same.yaml
     """
+    from arcwise import storage
     from arcwise.config import to_yaml
 
-    loaded = arcwise.load(model)
+    loaded = (arcwise.load_tagger if storage.read(model).kind == "tagger" else arcwise.load)(model)
     facts = loaded.settings if config else loaded.describe()
     text = json.dumps(facts, indent=2, ensure_ascii=False) + "\n" if as_json else to_yaml(facts)
     typer.echo(text.encode(), nl=False)

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -23,6 +23,16 @@ Threads = Annotated[
 Output = Annotated[
     str, typer.Option("--output", "-o", metavar="OUT", show_default="standard output", help="The file to write.")
 ]
+Inputs = Annotated[
+    list[str] | None, typer.Argument(metavar="INPUT", help="The files to read; none or - is standard input.")
+]
+InputFormat = Annotated[
+    Literal["conllu", "conllx", "malttab", "mst", "text"],
+    typer.Option("--format", help="Of the input; text is one sentence a line, with spaces between words."),
+]
+PassThrough = Annotated[
+    bool, typer.Option("--skip-invalid", help="Pass bad sentences through unchanged, and report each.")
+]
 
 # For training
 Treebanks = Annotated[list[str], typer.Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X files; - is standard input.")]
@@ -35,3 +45,8 @@ Seed = Annotated[
     int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="The same seed gives the same model.")
 ]
 LeaveOut = Annotated[bool, typer.Option("--skip-invalid", help="Leave out bad sentences, and report each.")]
+WithTagger = Annotated[bool, typer.Option("--tagger", help="Train a tagger too, so that the model needs only words.")]
+Device = Annotated[
+    str | None,
+    typer.Option("--device", metavar="NAME", help="For neural presets: cpu, cuda, …; a GPU if there is one."),
+]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import arcwise
-from arcwise.cli.options import Encoding, Output, Quiet, Threads
+from arcwise.cli.options import Encoding, InputFormat, Inputs, Output, PassThrough, Quiet, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.errors import ModelError
 
@@ -27,15 +27,13 @@ def parse_command(parser: str | None) -> Callable[..., None]:
 
     def parse(
         model: Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="A trained model.")],
-        inputs: Annotated[
-            list[str] | None, typer.Argument(metavar="INPUT", help="Files to parse; none or - is standard input.")
-        ] = None,
+        inputs: Inputs = None,
         output: Output = "-",
         threads: Threads = None,
         encoding: Encoding = "utf-8",
-        skip_invalid: Annotated[
-            bool, typer.Option("--skip-invalid", help="Pass bad sentences through unchanged, and report each.")
-        ] = False,
+        skip_invalid: PassThrough = False,
+        input_format: InputFormat = "conllu",
+        retag: Annotated[bool, typer.Option("--retag", help="Let the model's tagger replace the given tags.")] = False,
         keep_deps: Annotated[bool, typer.Option("--keep-deps", help="Keep the DEPS column.")] = False,
         keep_arcs: Annotated[
             bool, typer.Option("--keep-arcs", help="Keep every HEAD and DEPREL that the input has; complete the rest.")
@@ -66,6 +64,8 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 keep_arcs=keep_arcs,
                 confidence=confidence,
                 k_best=k_best,
+                input_format=input_format,
+                retag=retag,
                 guide_files=guide_files or (),
                 progress=progress,
             )

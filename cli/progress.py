@@ -49,9 +49,11 @@ class LogProgress(QuietProgress):
         self._update()
 
     def epoch(self, task: str, number: int, figures: Mapping[str, float]) -> None:
+        if not figures:
+            return
         self._has_epochs = True
         scores = (f"{name} {value:{',' if isinstance(value, int) else '.2f'}}" for name, value in figures.items())
-        self.note("  ".join([f"{task}, epoch {number}:", *scores]).rstrip(":"))
+        self.note("  ".join([f"{task}, epoch {number}:", *scores]))
 
     def note(self, message: str) -> None:
         self._last_line = time.monotonic()

@@ -4,10 +4,23 @@ from typing import Annotated
 
 import typer
 
-from arcwise.cli.options import Dev, Encoding, LeaveOut, NewModel, Output, Overrides, Quiet, Seed, Threads, Treebanks
+from arcwise.cli.options import (
+    Dev,
+    Device,
+    Encoding,
+    LeaveOut,
+    NewModel,
+    Output,
+    Overrides,
+    Quiet,
+    Seed,
+    Threads,
+    Treebanks,
+    WithTagger,
+)
 from arcwise.cli.parse import parse_command
 from arcwise.cli.progress import show_progress
-from arcwise.cli.train import saving
+from arcwise.cli.train import saving, with_device
 
 PARSER_HELP = "malt or mst, either with :PRESET or :FILE.yaml, or a saved model."
 
@@ -34,13 +47,17 @@ def train(
     ] = None,
     folds: Folds = 10,
     overrides: Overrides = None,
+    tagger: WithTagger = False,
+    device: Device = None,
     seed: Seed = 1,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
     skip_invalid: LeaveOut = False,
     quiet: Quiet = False,
 ) -> None:
-    """Train a parser that sees the trees of its guides. One model holds them all; --set changes the base.
+    """Train a parser that sees the trees of its guides.
+
+    One model holds them all; --set changes the base.
 
     Examples:
       arcwise stack train train.conllu -m stack.model --base mst --guide malt
@@ -59,7 +76,8 @@ def train(
                 dev=dev,
                 dev_guide_files=dev_guide_files or (),
                 folds=folds,
-                settings=overrides or (),
+                settings=with_device(overrides, device),
+                tagger=tagger,
                 seed=seed,
                 threads=threads,
                 encoding=encoding,
@@ -81,7 +99,9 @@ def write_folds(
     skip_invalid: LeaveOut = False,
     quiet: Quiet = False,
 ) -> None:
-    """Write the training data with a guide's cross-validated trees, for `stack train --guide-file`.
+    """Write the training data with a guide's cross-validated trees.
+
+    The result is a file for `stack train --guide-file`.
 
     Example:
       arcwise stack folds train.conllu --guide malt -o folds.conllu

@@ -5,13 +5,27 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import arcwise
-from arcwise.cli.options import Config, Dev, Encoding, LeaveOut, NewModel, Overrides, Quiet, Seed, Threads, Treebanks
+from arcwise.cli.options import (
+    Config,
+    Dev,
+    Device,
+    Encoding,
+    LeaveOut,
+    NewModel,
+    Overrides,
+    Quiet,
+    Seed,
+    Threads,
+    Treebanks,
+    WithTagger,
+)
 from arcwise.cli.progress import show_progress
 from arcwise.errors import UsageError
 from arcwise.progress import Progress
 
 if TYPE_CHECKING:
     from arcwise.model import Model
+    from arcwise.tagger.model import TagModel
 
 HELP = """Train a {parser} parser on a treebank.
 
@@ -25,7 +39,7 @@ Examples:
 
 
 @contextmanager
-def saving(path: str, quiet: bool) -> Iterator[tuple[Progress, Callable[["Model"], None]]]:
+def saving(path: str, quiet: bool) -> Iterator[tuple[Progress, Callable[["Model | TagModel"], None]]]:
     """Checks a model's path before the work starts; gives the progress display, and a function that saves there."""
     from arcwise.storage import check_model_target
 
@@ -34,12 +48,16 @@ def saving(path: str, quiet: bool) -> Iterator[tuple[Progress, Callable[["Model"
     check_model_target(path)
     with show_progress(quiet=quiet) as progress:
 
-        def save(model: "Model") -> None:
+        def save(model: "Model | TagModel") -> None:
             progress.finish()
             model.save(path)
             progress.note(f"Saved {path}")
 
         yield progress, save
+
+
+def with_device(overrides: list[str] | None, device: str | None) -> list[str]:
+    return [*(overrides or ()), *([f"device={device}"] if device else [])]
 
 
 def train_command(parser: str) -> Callable[..., None]:
@@ -49,6 +67,8 @@ def train_command(parser: str) -> Callable[..., None]:
         dev: Dev = None,
         config: Config = "default",
         overrides: Overrides = None,
+        tagger: WithTagger = False,
+        device: Device = None,
         seed: Seed = 1,
         threads: Threads = None,
         encoding: Encoding = "utf-8",
@@ -61,7 +81,8 @@ def train_command(parser: str) -> Callable[..., None]:
                 treebanks,
                 dev=dev,
                 config=config,
-                settings=overrides or (),
+                settings=with_device(overrides, device),
+                tagger=tagger,
                 seed=seed,
                 threads=threads,
                 encoding=encoding,
@@ -72,3 +93,38 @@ def train_command(parser: str) -> Callable[..., None]:
 
     train.__doc__ = HELP.format(parser=parser)
     return train
+
+
+def train_tagger(
+    treebanks: Treebanks,
+    model: NewModel,
+    dev: Dev = None,
+    config: Config = "default",
+    overrides: Overrides = None,
+    seed: Seed = 1,
+    threads: Threads = None,
+    encoding: Encoding = "utf-8",
+    skip_invalid: LeaveOut = False,
+    quiet: Quiet = False,
+) -> None:
+    """Train a tagger on whichever of UPOS, XPOS, FEATS and LEMMA the files have.
+
+    They need no trees.
+
+    Example:
+      arcwise tag train train.conllu --dev dev.conllu -m tagger.model
+    """
+    with saving(model, quiet) as (progress, save):
+        save(
+            arcwise.train_tagger(
+                treebanks,
+                dev=dev,
+                config=config,
+                settings=overrides or (),
+                seed=seed,
+                threads=threads,
+                encoding=encoding,
+                skip_invalid=skip_invalid,
+                progress=progress,
+            )
+        )

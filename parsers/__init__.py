@@ -7,15 +7,16 @@ if TYPE_CHECKING:
     from arcwise.ensemble.stacking import stack
     from arcwise.evaluation import evaluate
     from arcwise.model import Model, load
+    from arcwise.tagger.model import load_tagger, train_tagger
     from arcwise.training import train
 
 __version__ = "0.1.0"
-__all__ = ["Model", "evaluate", "load", "stack", "train"]
+__all__ = ["Model", "evaluate", "load", "load_tagger", "stack", "train", "train_tagger"]
 
 _MODULES = {
     "Model": "model",
     "evaluate": "evaluation",
-    "load": "model",
+    "load": "model", "load_tagger": "tagger.model", "train_tagger": "tagger.model",
     "stack": "ensemble.stacking",
     "train": "training",
 }

@@ -1,7 +1,8 @@
 """A trained parser with the record of its training: what users save, load and parse with."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -16,7 +17,7 @@ from arcwise.treebank import ReadOptions
 from arcwise.treebank.formats import FormatName, open_treebank
 from arcwise.treebank.reader import Sources, map_batches, map_text
 
-Path = str | os.PathLike[str]
+FilePath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,29 @@ class Model:
         """The complete settings of the parser; in a stack, of its base."""
         return self.pipeline.settings
 
-    def parse(self, text: str, *, threads: int | None = None, **options: Unpack[ParseOptions]) -> str:
+    def parse(
+        self,
+        text: str,
+        *,
+        input_format: FormatName = "conllu",
+        threads: int | None = None,
+        **options: Unpack[ParseOptions],
+    ) -> str:
         """Parses CoNLL-U or CoNLL-X text, and returns it with HEAD and DEPREL filled in."""
         self._check_guide_files(0)
         annotator = Annotator(self.pipeline, **options)
-        results = map_text(text, annotator.annotate, ReadOptions(skip_invalid=annotator.skip_invalid), threads=threads)
+        results = map_text(
+            text,
+            annotator.annotate,
+            ReadOptions(skip_invalid=annotator.skip_invalid, format=input_format),
+            threads=threads,
+        )
         return b"".join(annotator.report(results, SILENT)).decode()
 
     def parse_files(
         self,
         inputs: Sources,
-        output: Path | None = None,
+        output: FilePath | None = None,
         *,
         threads: int | None = None,
         encoding: str = "utf-8",
@@ -74,13 +87,13 @@ class Model:
             for text in annotator.report(results, progress):
                 write(text)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: FilePath) -> None:
         component = self.pipeline.component()
         component.meta["training"] = self.training
         storage.save(component, path)
 
     def describe(self) -> dict[str, Any]:
-        return {"model": self.kind, "training": self.training, **_describe(self.pipeline.component())}
+        return {"model": self.kind, "training": self.training, **describe(self.pipeline.component())}
 
     def _check_guide_files(self, n_given: int) -> None:
         if n_given != self.pipeline.n_guide_files:
@@ -90,30 +103,39 @@ class Model:
             )
 
 
-def check_output(output: Path | None) -> None:
+def check_output(output: FilePath | None) -> None:
     if output is not None and storage.is_model(output):
         raise UsageError(f"{output} is a model, and writing there would replace it; choose another output")
 
 
-def load(path: Path) -> Model:
+def load(path: FilePath) -> Model:
     component = storage.read(path)
-    try:
+    if component.kind == "tagger":
+        raise ModelError(f"{path} is a tagger, not a parser; use it with `arcwise tag apply`")
+    with loading(path):
         pipeline = load_pipeline(component)
         Annotator(pipeline)  # checks that the parts fit together
         return Model(pipeline, dict(component.meta["training"]))
+
+
+@contextmanager
+def loading(path: FilePath) -> Iterator[None]:
+    """A file's checksum can be right while its contents make no sense."""
+    try:
+        yield
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, UsageError) as error:
         raise ModelError(f"{path} is not a model that this arcwise can use ({error}); retrain it") from error
 
 
-def _describe(component: storage.Component) -> dict[str, Any]:
+def describe(component: storage.Component) -> dict[str, Any]:
     facts: dict[str, Any] = {"kind": component.kind} if component.kind in PARSERS else {}
     for name, value in component.meta.items():
         if name == "templates":
             facts["template lines"] = len(value)
-        elif name not in ("on_root", "on_word", "scale", "usual_upos", "settings"):
+        elif name not in ("on_root", "on_word", "scale", "usual_upos", "settings", "values", "classes"):
             facts[name] = _in_one_line(value)
     facts |= {name: array.size for name, array in component.arrays.items()}
-    return facts | {name: _describe(part) for name, part in component.parts.items()}
+    return facts | {name: describe(part) for name, part in component.parts.items()}
 
 
 def _in_one_line(value: Any) -> Any:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from arcwise._core.words import Words
 from arcwise.features.lexicon import Lexicon
 from arcwise.storage import Component
-from arcwise.treebank import Batch, Field
+from arcwise.treebank import Batch, Field, Strings
 from arcwise.treebank.trees import word_indices
 
 
@@ -31,6 +31,7 @@ class Parse:
     probabilities: dict[str, NDArray[np.float32]] = field(default_factory=dict)  # by their names in MISC
     ranking: Ranking | None = None  # if there are several trees for each sentence, whose words then follow in turn
     n_proved: int | None = None  # sentences whose tree an approximate search proved to be the best
+    tags: dict[Field, Strings] = field(default_factory=dict)  # of the batch's words, from a parser that also tags
 
     @classmethod
     def from_columns(cls, batch: Batch) -> Self:

@@ -13,6 +13,7 @@ from arcwise.features.lexicon import WHOLE_FIELDS
 from arcwise.parser import Parse, Request
 from arcwise.pipeline import Pipeline
 from arcwise.progress import Progress
+from arcwise.tags import fill_tags
 from arcwise.treebank import Batch, Column, Field, Strings, read_text, render
 
 MOST_TREES = 1000
@@ -34,6 +35,7 @@ class ParseOptions(TypedDict, total=False):
     skip_invalid: bool
     keep_deps: bool
     keep_arcs: bool
+    retag: bool
     confidence: bool
     k_best: int | None
 
@@ -44,6 +46,7 @@ class Annotator:
     skip_invalid: bool = False
     keep_deps: bool = False
     keep_arcs: bool = False
+    retag: bool = False
     confidence: bool = False
     k_best: int | None = None
 
@@ -57,7 +60,8 @@ class Annotator:
     def annotate(self, batch: Batch, *guide_batches: Batch) -> Annotated:
         """Safe to call from several threads at once."""
         parser = self.pipeline.parser
-        words, faults = self.pipeline.prepare(batch, [Parse.from_columns(guide) for guide in guide_batches])
+        from_files = [Parse.from_columns(guide) for guide in guide_batches]
+        tagged, words, faults = self.pipeline.prepare(batch, from_files, retag=self.retag)
         given = None
         if self.keep_arcs:
             from arcwise.given_arcs import read_given_arcs
@@ -69,8 +73,12 @@ class Annotator:
         parse = parser.parse(words, Request(self.confidence, self.k_best, given.heads if given else None))
         if given:
             parse = given.impose(parse, words.starts)
+        if parse.tags:
+            tagged = fill_tags(tagged, parse.tags, retag=self.retag)
+        elif self.retag and not self.pipeline.tagger and batch.n_words:
+            raise UsageError("--retag needs a model that has a tagger; train one with --tagger")
         skipped = sorted([*batch.problems, *faults.values()], key=lambda error: error.line or 0)
-        text = self._render(batch, parse, np.isin(np.arange(batch.n_sentences), list(faults)) if faults else None)
+        text = self._render(tagged, parse, np.isin(np.arange(batch.n_sentences), list(faults)) if faults else None)
         return Annotated(text, batch.n_sentences, batch.n_words, words.n_missing, parse.n_proved, skipped)
 
     def _render(self, batch: Batch, parse: Parse, untouched: NDArray[np.bool_] | None) -> bytes:

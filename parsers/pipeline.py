@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,15 @@ from arcwise.features.lexicon import Lexicon
 from arcwise.parser import Parse, Parser
 from arcwise.registry import load_parser
 from arcwise.storage import Component
+from arcwise.tags import fill_tags, find_untagged
 from arcwise.treebank import Batch, Field
+
+if TYPE_CHECKING:
+    from arcwise.tagger.tagger import Tagger
 
 
 class Prepared(NamedTuple):
+    batch: Batch  # with the tagger's tags
     words: Words
     faults: dict[int, DataError]  # the sentences whose tags some model cannot use
 
@@ -26,35 +32,43 @@ class Pipeline:
     parser: Parser
     settings: dict[str, Any]  # complete, as `train -c` takes them
     guides: tuple["Pipeline | None", ...] = ()  # None stands for a guide whose trees come from a file
+    tagger: "Tagger | None" = None
 
     @property
     def n_guide_files(self) -> int:
         return self.guides.count(None)
 
-    def prepare(self, batch: Batch, from_files: Sequence[Parse] = ()) -> Prepared:
+    def prepare(self, batch: Batch, from_files: Sequence[Parse] = (), *, retag: bool = False) -> Prepared:
         """What the parser needs to see. Safe to call from several threads at once."""
+        original = batch
+        if self.tagger and (retag or find_untagged(batch).any()):
+            batch = fill_tags(batch, self.tagger.tag(batch), retag=retag)
         outside, parses = iter(from_files), []
         faults: dict[int, DataError] = {}
         for guide in self.guides:
             if guide is None:
                 parses.append(next(outside))
             else:
-                words, guide_faults = guide.prepare(batch)
+                _, words, guide_faults = guide.prepare(batch)
                 parses.append(guide.parser.parse(words))
                 faults |= guide_faults
         lexicon = self.parser.lexicon
         words = lexicon.extract(batch, parses)
         untagged = np.flatnonzero(words.untagged & lexicon.needs_tags).tolist()
-        return Prepared(words, faults | {sentence: _untagged_error(batch, sentence, lexicon) for sentence in untagged})
+        return Prepared(
+            batch, words, faults | {sentence: _untagged_error(original, sentence, lexicon) for sentence in untagged}
+        )
 
     def parse(self, batch: Batch) -> Parse:
-        words, faults = self.prepare(batch)
+        _, words, faults = self.prepare(batch)
         if faults:
             raise faults[min(faults)]
         return self.parser.parse(words)
 
     def component(self) -> Component:
         parts = {f"guide{number}": guide.component() for number, guide in enumerate(self.guides, 1) if guide}
+        if self.tagger:
+            parts["tagger"] = self.tagger.component()
         return Component("pipeline", {"settings": self.settings}, parts={"parser": self.parser.component(), **parts})
 
 
@@ -65,14 +79,18 @@ def load_pipeline(component: Component) -> Pipeline:
     guides = tuple(load_pipeline(parts[name]) if name in parts else None for name in names)
     if any(guide and guide.n_guide_files for guide in guides):
         raise ValueError("a guide needs files of its own")
-    return Pipeline(parts["parser"].kind, parser, dict(component.meta["settings"]), guides)
+    tagger = import_module("arcwise.tagger.tagger").load(parts["tagger"]) if "tagger" in parts else None
+    return Pipeline(parts["parser"].kind, parser, dict(component.meta["settings"]), guides, tagger)
 
 
 def _untagged_error(batch: Batch, sentence: int, lexicon: Lexicon) -> DataError:
     rows = batch.fields(sentence)
     found = dict.fromkeys(row[field] for field in (Field.UPOS, Field.XPOS) for row in rows if row[field] != "_")
     if not found:
-        return batch.error("the model needs tags, and this sentence has none in UPOS or XPOS; tag it first", sentence)
+        return batch.error(
+            "the model needs tags, and this sentence has none in UPOS or XPOS; tag it first, or train with --tagger",
+            sentence,
+        )
     known = "; ".join(f"{name.upper()} such as {' '.join(tags[:5])}" for name, tags in lexicon.tags.items() if tags)
     return batch.error(
         f"the model does not know most of this sentence's tags ({' '.join(list(found)[:8])}); it was trained on "

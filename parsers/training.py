@@ -1,6 +1,9 @@
 """From treebank files to a model."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from arcwise.learning.epochs import Job
 from arcwise.model import Model
@@ -21,6 +24,7 @@ def train(
     dev: Sources | None = None,
     config: str | Path | None = None,
     settings: Overrides = (),
+    tagger: bool | str | Path = False,
     seed: int = 1,
     threads: int | None = None,
     encoding: str = "utf-8",
@@ -28,10 +32,28 @@ def train(
     skip_invalid: bool = False,
     progress: Progress = SILENT,
 ) -> Model:
-    """Trains "malt" or "mst" with a preset or YAML file as `config`, and `settings` on top of it."""
-    recipe = Recipe.of(parser, config, settings)
+    """Trains "malt" or "mst" with a preset or YAML file as `config`, and `settings` on top of it.
+
+    With `tagger` (true, or its preset or YAML file), the model also tags, and the parser learns from predicted tags.
+    """
+    recipe, learn = Recipe.of(parser, config, settings), with_tagger(tagger)
     job = read_job([recipe], train, dev, ReadOptions(encoding, skip_invalid, input_format), seed, threads, progress)
-    return as_model(recipe.train(job), job)
+    return Model(learn(job, recipe.train), record_of(job))
+
+
+def with_tagger(config: bool | str | Path) -> Callable[[Job, Callable[[Job], Pipeline]], Pipeline]:
+    """Checks the tagger's settings now, and returns a way to train a pipeline behind that tagger, if one is wanted."""
+    if not config:
+        return lambda job, learn: learn(job)
+    from arcwise.tagger import training
+
+    settings = training.resolve_tagger(None if config is True else config)
+
+    def learn_both(job: Job, learn: Callable[[Job], Pipeline]) -> Pipeline:
+        tagger, job = training.train_for_parser(settings, job)
+        return replace(learn(job), tagger=tagger)
+
+    return learn_both
 
 
 def read_job(
@@ -54,6 +76,6 @@ def read_job(
     return Job(trees, dev_trees, seed, threads or usable_cpus(), progress)
 
 
-def as_model(pipeline: Pipeline, job: Job) -> Model:
+def record_of(job: Job) -> dict[str, Any]:
     batch = job.trees.batch
-    return Model(pipeline, {"sentences": batch.n_sentences, "words": batch.n_words, "seed": job.seed})
+    return {"sentences": batch.n_sentences, "words": batch.n_words, "seed": job.seed}

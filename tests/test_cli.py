@@ -14,6 +14,8 @@ from arcwise.config import feature_sets, list_presets
 DATA = Path(__file__).parents[1] / "data"
 TRAIN, DEV, TEST = (DATA / f"sample-{split}.conllu" for split in ("train", "dev", "test"))
 
+GROUPS = ("malt", "mst", "stack", "tag", "adapt", "induce")
+
 
 @pytest.fixture(scope="module", params=["malt", "mst"])
 def parser(request):
@@ -33,7 +35,8 @@ def test_version(run):
 
 
 @pytest.mark.parametrize(
-    "command", ["", "malt train", "mst parse", *(name for name, module in COMMANDS.items() if module != "groups")]
+    "command",
+    ["", "malt train", "mst parse", "stack train", "stack folds", *(name for name in COMMANDS if name not in GROUPS)],
 )
 def test_help_has_examples(run, command):
     result = run(*command.split(), "--help")

@@ -40,11 +40,14 @@ def vectors(seed, width):
     return floats(seed, len(WORDS.table), width + 5)[:, 2:-3]
 
 
-def label(scorer):
+def labeller(scorer):
     names = [str(number) for number in range(scorer.n_outputs)]
+    return Labeller(scorer, names, [True] * len(names), [True] * len(names))
+
+
+def label(scorer):
     odds = np.zeros(WORDS.n_words, np.float32)
-    labeller = Labeller(scorer, names, [True] * len(names), [True] * len(names))
-    return labeller.label_trees(WORDS, TREES.heads, SENTENCES, odds=odds), odds
+    return labeller(scorer).label_trees(WORDS, TREES.heads, SENTENCES, odds=odds), odds
 
 
 def label_network(width, n_labels):
@@ -92,12 +95,12 @@ def test_arcs_score_as_the_formula_says(width):
 def trace(weights, exploration):
     system = ArcHybrid(swap=True)
     scorer = SlotScorer(WORDS, NO_PROGRAM, [(S0, vectors(1, 8)), (B0, vectors(2, 8))], weights, floats(4, 4))
-    run = GreedyRun(system, scorer, None, WORDS, single_root=True)
-    return run.trace(ArcHybridOracle(), TREES.heads, [S0, B0], is_static=False, exploration=exploration, seed=1)
+    run = GreedyRun(system, scorer, labeller(label_network(4, 2)[0]), WORDS, single_root=True)
+    return run.trace(ArcHybridOracle(), TREES.heads, TREES.labels, [S0, B0], [DEP], is_static=False, exploration=exploration, seed=1)
 
 
 def test_a_trace_holds_the_states_and_their_best_moves():
-    roots, legal, best, s0, b0 = trace(floats(3, 8, 4), 0).T
+    roots, legal, best, s0, b0 = trace(floats(3, 8, 4), 0)[0].T
     assert set(roots) <= set(ROOTS)
     assert ((best > 0) & (best & ~legal == 0) & (best != legal)).all()
     is_left_arc = best == 1 << 1
@@ -105,8 +108,13 @@ def test_a_trace_holds_the_states_and_their_best_moves():
     assert (TREES.heads[TOKENS.searchsorted((roots + s0)[is_left_arc])] == b0[is_left_arc]).all()
 
 
-def test_exploration_follows_the_scores_into_other_states():
-    assert trace(floats(3, 8, 4), 1).tobytes() != trace(floats(3, 8, 4), 0).tobytes()
+@pytest.mark.parametrize(("exploration", "least", "most"), [(0, 1, 1), (1, 0.01, 0.6)])
+def test_a_trace_holds_the_correct_arcs_and_exploration_loses_some(exploration, least, most):
+    roots, labels, heads, deps = trace(floats(3, 8, 4), exploration)[1].T
+    words = TOKENS.searchsorted(roots + deps)
+    assert (TREES.heads[words] == heads).all()
+    assert (TREES.labels[words] == labels).all()
+    assert least <= len(set(words)) / WORDS.n_words <= most
 
 
 def test_scores_that_are_not_numbers_still_give_labels():

@@ -50,14 +50,15 @@ def score(write):
 
 
 def test_each_metric_in_both_schemes(score):
+    tags = dict.fromkeys(["UPOS", "XPOS", "UFeats", "Lemmas"], 100)
     system = "Zoë/2/obj saw/0/root my/4/nmod café/2/obj ./4/punct; Birds/2/nsubj sing/0/root"
     ud, conllx = score(GOLD, system), score(GOLD, system, scheme="conllx")
     assert (ud.words, conllx.words) == (7, 6)
     words = {"UAS": 600 / 7, "LAS": 500 / 7, "LAS_full": 400 / 7, "LAS_base": 500 / 7, "LA": 600 / 7}
     content = dict.fromkeys(["CLAS", "MLAS", "BLEX"], 500 / 6)
-    assert ud.metrics == pytest.approx(words | content | {"UEM": 50, "LEM": 50, "root": 100})
+    assert ud.metrics == pytest.approx(tags | words | content | {"UEM": 50, "LEM": 50, "root": 100})
     words = {"UAS": 100, "LAS": 400 / 6, "LAS_full": 400 / 6, "LAS_base": 500 / 6, "LA": 400 / 6}
-    assert conllx.metrics == pytest.approx(words | {"UEM": 100, "LEM": 50, "root": 100})
+    assert conllx.metrics == pytest.approx(words | {"UEM": 100, "LEM": 50, "root": 100} | tags)
 
 
 def test_conllx_punctuation_is_decided_by_the_form(score):

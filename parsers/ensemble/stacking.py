@@ -14,7 +14,7 @@ from arcwise.pipeline import Pipeline
 from arcwise.progress import SILENT, Progress
 from arcwise.recipe import Recipe
 from arcwise.registry import Overrides
-from arcwise.training import as_model, read_job
+from arcwise.training import read_job, record_of, with_tagger
 from arcwise.treebank import Batch, Field, ReadOptions, Source, Strings, Trees, read_treebank, render, source_name
 from arcwise.treebank.aligned import check_aligned
 from arcwise.treebank.formats import open_treebank
@@ -36,6 +36,7 @@ def stack(
     dev_guide_files: Sequence[Source] = (),
     folds: int = 10,
     settings: Overrides = (),
+    tagger: bool | str = False,
     seed: int = 1,
     threads: int | None = None,
     encoding: str = "utf-8",
@@ -49,23 +50,27 @@ def stack(
     if len(dev_guide_files) != (len(guide_files) if dev is not None else 0):
         raise UsageError("with --dev, each --guide-file needs a --dev-guide-file: that guide's parse of the dev data")
     base_recipe, recipes = Recipe.named(base, settings), [_guide_recipe(guide) for guide in guides]
-    options = ReadOptions(encoding, skip_invalid)
+    options, learn = ReadOptions(encoding, skip_invalid), with_tagger(tagger)
     job = read_job([base_recipe, *recipes], train, dev, options, seed, threads, progress)
     filed = [_read_guide(file, job.trees, options) for file in guide_files]
     dev_filed = [_read_guide(file, job.dev, options) for file in dev_guide_files if job.dev]
     for index, file in enumerate(guide_files):
         _check_unseen(file, filed[index], dev_filed[index] if dev_filed else None, job)
-    models: list[Pipeline] = []
-    parses = []
-    for name, recipe in zip(guides, recipes, strict=True):
-        if recipe.saved:
-            recipe.saved.parse(job.trees.batch)  # refuses foreign tags before the folds are trained
-        parses.append(cross_parse(recipe, job, folds, f"folds of {name}"))
-        progress.note(f"{name} has LAS {attachment_scores(job.trees, parses[-1])['LAS']:.2f} in cross-validation")
-        models.append(recipe.saved or recipe.train(replace(job, progress=SILENT)))
-    dev_parses = [model.parse(job.dev.batch) for model in models if job.dev]
-    pipeline = base_recipe.train(replace(job, guides=parses + filed, dev_guides=dev_parses + dev_filed))
-    return as_model(replace(pipeline, guides=(*models, *[None] * len(filed))), job)
+
+    def train_members(job: Job) -> Pipeline:
+        models: list[Pipeline] = []
+        parses = []
+        for name, recipe in zip(guides, recipes, strict=True):
+            if recipe.saved:
+                recipe.saved.parse(job.trees.batch)  # refuses foreign tags before the folds are trained
+            parses.append(cross_parse(recipe, job, folds, f"folds of {name}"))
+            progress.note(f"{name} has LAS {attachment_scores(job.trees, parses[-1])['LAS']:.2f} in cross-validation")
+            models.append(recipe.saved or recipe.train(replace(job, progress=SILENT)))
+        dev_parses = [model.parse(job.dev.batch) for model in models if job.dev]
+        pipeline = base_recipe.train(replace(job, guides=parses + filed, dev_guides=dev_parses + dev_filed))
+        return replace(pipeline, guides=(*models, *[None] * len(filed)))
+
+    return Model(learn(job, train_members), record_of(job))
 
 
 def write_folds(

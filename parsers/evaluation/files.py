@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 
+import numpy as np
+
 from arcwise.errors import DataError, UsageError
 from arcwise.evaluation.annotation import UNATTACHED, Annotation, AnnotationReader
 from arcwise.evaluation.comparison import Comparison
@@ -30,11 +32,19 @@ def compare(gold: Source, *systems: Source, scheme: str | None = None, encoding:
     reader = AnnotationReader(ReadOptions(encoding=encoding))
     reference = _require_parsed(reader.read(gold, is_gold=True), "name the annotated file first")
     for system in systems:
-        yield Comparison(
-            reference,
-            _require_parsed(reader.read(system, is_gold=False), "score the output of `arcwise parse`"),
-            chosen,
-        )
+        output = reader.read(system, is_gold=False)
+        if not _is_only_tagged(output, reference):
+            _require_parsed(output, "score the output of `arcwise parse`")
+        yield Comparison(reference, output, chosen)
+
+
+def _is_only_tagged(file: Annotation, gold: Annotation) -> bool:
+    """Whether a file has no heads, but tags of its own that are worth scoring."""
+    pairs = (file.upos, gold.upos), (file.xpos, gold.xpos)
+    has_own_tags = any(
+        own.where("_".__ne__).any() and not np.array_equal(own.codes, right.codes) for own, right in pairs
+    )
+    return has_own_tags and bool((file.heads == UNATTACHED).all())
 
 
 def _require_parsed(file: Annotation, remedy: str) -> Annotation:

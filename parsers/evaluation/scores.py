@@ -8,7 +8,9 @@ import numpy as np
 from arcwise.errors import DataError
 from arcwise.evaluation.annotation import Flags
 from arcwise.evaluation.comparison import Comparison, is_content_word
-from arcwise.evaluation.schemes import Scheme
+from arcwise.evaluation.schemes import Scheme, universal_features
+
+TAG_METRICS = ("UPOS", "XPOS", "UFeats", "Lemmas")
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,13 @@ def score(comparison: Comparison) -> Scores:
             ),
             "BLEX": _f1(_count(is_right & comparison.has_right_lemma), *totals),
         }
+    tags = {
+        "UPOS": comparison.agree(gold.upos, system.upos),
+        "XPOS": comparison.agree(gold.xpos, system.xpos),
+        "UFeats": comparison.agree(gold.feats, system.feats, universal_features if scheme is Scheme.UD else None),
+        "Lemmas": comparison.has_right_lemma,
+    }
+    metrics |= {name: _f1(_count(is_right), gold.n_words, system.n_words) for name, is_right in tags.items()}
     return Scores(
         file=system.file,
         words=n_words,

@@ -103,16 +103,20 @@ class Lexicon:
         """See `Extractor.extract` for `dropped`."""
         words = self._extractor.extract(batch, dropped)
         for number, guide in zip(range(self.n_guides), guides, strict=True):
-            columns = [
-                (index, parameter % len(NODE_FIELDS))
-                for (_, attribute, parameter), index in self._columns.items()
-                if attribute == Attribute.EXTERNAL
-                and isinstance(parameter, int)
-                and parameter // len(NODE_FIELDS) == number
-            ]
-            labels = _hash_labels(tuple(guide.label_names))[guide.labels]
-            write_tree_columns(words, guide.heads, labels, columns, is_mirrored=self.is_mirrored)
+            self.show_guide(words, number, guide)
         return words
+
+    def show_guide(self, words: Words, number: int, guide: "Parse") -> None:
+        """Fills the columns that read one guide, counted from 0."""
+        columns = [
+            (index, parameter % len(NODE_FIELDS))
+            for (_, attribute, parameter), index in self._columns.items()
+            if attribute == Attribute.EXTERNAL
+            and isinstance(parameter, int)
+            and parameter // len(NODE_FIELDS) == number
+        ]
+        labels = _hash_labels(tuple(guide.label_names))[guide.labels]
+        write_tree_columns(words, guide.heads, labels, columns, is_mirrored=self.is_mirrored)
 
     @cached_property
     def _extractor(self) -> Extractor:

@@ -21,6 +21,7 @@ _STATE = {"s": Start(2, "below"), "b": Start(3, "after"), "t": Start(4, "below_o
 MOVE = Scope(_STATE, has_tree=True)
 MOVE_LABEL = Scope(_ARC | _STATE, has_tree=True)
 TREE_LABEL = Scope(_ARC, has_tree=True)
+TAG = Scope({"w": Start(1)}, has_tree=True)
 ARC = Scope(_ARC, has_tree=False)
 
 _SIDE = {"side": 4}

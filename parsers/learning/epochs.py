@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from arcwise._core.words import Words
 from arcwise.evaluation.schemes import Scheme, choose_scheme, is_punctuation, without_subtype
 from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
-from arcwise.learning.settings import ParserSettings
+from arcwise.learning.settings import DataSettings, ParserSettings
 from arcwise.parser import Parse, Parser
 from arcwise.progress import Progress
 from arcwise.treebank import NO_HEAD, Batch, Field, Trees
@@ -66,7 +66,7 @@ def has_single_root(settings: ParserSettings, job: Job) -> bool:
     return single_root
 
 
-def draw_epochs(n_epochs: int, settings: ParserSettings, lexicon: Lexicon, job: Job) -> Iterator[Epoch]:
+def draw_epochs(n_epochs: int, settings: DataSettings, lexicon: Lexicon, job: Job) -> Iterator[Epoch]:
     """Hides whole columns and guides of some sentences, and rare words, so that the model learns to do without them."""
     batch = job.trees.batch
     plain = job.words(lexicon)

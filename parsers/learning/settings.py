@@ -37,12 +37,15 @@ class ClassifierSettings(LinearSettings, frozen=True):
     margin: Annotated[float, Meta(ge=0, le=1e6)]
 
 
-class ParserSettings(Settings, frozen=True):
+class DataSettings(Settings, frozen=True):
     epochs: Count
-    single_root: Literal["auto"] | bool
     column_dropout: Dropout
     guide_dropout: Dropout
     word_dropout: Annotated[float, Meta(ge=0, le=100)]
+
+
+class ParserSettings(DataSettings, frozen=True):
+    single_root: Literal["auto"] | bool
 
 
 S = TypeVar("S", bound=Settings)

@@ -32,7 +32,9 @@ def word_indices(starts: NDArray[np.int32], sentences: Sequence[int] | NDArray[n
     """The words of these sentences, in their order."""
     sentences = np.asarray(sentences, np.intp)
     lengths = np.diff(starts)[sentences]
-    words: NDArray[np.intp] = np.arange(lengths.sum()) + np.repeat(starts[sentences] - lengths.cumsum() + lengths, lengths)
+    words: NDArray[np.intp] = np.arange(lengths.sum()) + np.repeat(
+        starts[sentences] - lengths.cumsum() + lengths, lengths
+    )
     return words
 
 

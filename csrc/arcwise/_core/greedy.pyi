@@ -11,7 +11,7 @@ from arcwise._core.words import Words
 
 class GreedyRun:
     def __init__(
-        self, system: System, scorer: Scorer, labeller: Labeller | None, words: Words, *, single_root: bool
+        self, system: System, scorer: Scorer, labeller: Labeller, words: Words, *, single_root: bool
     ) -> None: ...
     def parse(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...
     def learn(
@@ -30,9 +30,11 @@ class GreedyRun:
         self,
         oracle: Oracle,
         heads: NDArray[np.int32],
-        registers: Sequence[int],
+        labels: NDArray[np.int32],
+        move_registers: Sequence[int],
+        label_registers: Sequence[int],
         *,
         is_static: bool,
         exploration: float,
         seed: int,
-    ) -> NDArray[np.int32]: ...
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...

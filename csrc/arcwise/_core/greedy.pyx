@@ -3,10 +3,9 @@
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, uint64_t
-from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
-from arcwise._core.labeller cimport Labeller
+from arcwise._core.labeller cimport HEAD_INPUT, Labeller
 from arcwise._core.oracles cimport GoldWord, Oracle
 from arcwise._core.program cimport LANES, Lanes
 from arcwise._core.random cimport happens, next_random
@@ -35,6 +34,30 @@ cdef inline int32_t best_move(const float* scores, int32_t moves, int32_t n_move
 
 
 @cython.final
+cdef class Trace:
+    """A row for each decision: the token of its sentence's root, two values, and some of its lane's registers."""
+
+    cdef vector[int32_t] registers, values
+
+    def __init__(self, Scorer scorer, registers):
+        if not all([0 <= number < scorer.program.n_registers for number in registers]):
+            raise ValueError("expected registers of the scorer's program")
+        self.registers = registers
+
+    cdef void note(self, Lanes lanes, int32_t lane, int32_t first, int32_t second) noexcept nogil:
+        cdef int32_t number
+        self.values.push_back(lanes.origin[lane])
+        self.values.push_back(first)
+        self.values.push_back(second)
+        for number in self.registers:
+            self.values.push_back(lanes.registers[number * LANES + lane])
+
+    def rows(self):
+        values = (<char*>self.values.data())[:self.values.size() * sizeof(int32_t)] if self.values.size() else b""
+        return np.frombuffer(values, np.int32).reshape(-1, 3 + self.registers.size())
+
+
+@cython.final
 cdef class GreedyRun:
     """One pass over some sentences, which either parses them or learns from them."""
 
@@ -55,17 +78,15 @@ cdef class GreedyRun:
     cdef bint is_static
     cdef float margin, exploration
     cdef uint64_t random
-    cdef vector[int32_t] traced, decisions  # see `trace`
+    cdef Trace move_trace, label_trace  # instead of the learners
 
-    def __init__(self, System system not None, Scorer scorer not None, Labeller labeller,
+    def __init__(self, System system not None, Scorer scorer not None, Labeller labeller not None,
                  Words words not None, *, bint single_root):
-        """Without a labeller, every label is 0."""
         if scorer.n_outputs != system.n_moves:
             raise ValueError("the weights are for another transition system")
         self.system, self.scorer, self.labeller, self.words = system, scorer, labeller, words
         self.single_root = single_root
-        self.move_lanes = Lanes(words, [scorer])
-        self.label_lanes = Lanes(words, [scorer if labeller is None else labeller.scorer])
+        self.move_lanes, self.label_lanes = Lanes(words, [scorer]), Lanes(words, [labeller.scorer])
         self.nodes.resize(min(<int32_t>LANES, words.n_sentences) * (words.longest + 2))
         self.move_lanes.nodes = self.label_lanes.nodes = self.nodes.data()
         self.heads, self.labels = np.zeros((2, words.n_words), np.int32)
@@ -80,7 +101,7 @@ cdef class GreedyRun:
     def learn(self, Oracle oracle not None, const int32_t[::1] heads, const int32_t[::1] labels,
               const int32_t[::1] sentences, *, bint is_static, float margin, float exploration, uint64_t seed):
         """Updates the weights on distinct `sentences`, following a wrong move with probability `exploration`."""
-        if not len(heads) == len(labels) == self.words.n_words or self.labeller is None or self.labeller.learner is None:
+        if not len(heads) == len(labels) == self.words.n_words or self.labeller.learner is None:
             raise ValueError("expected one head and label for each word, and weights that can learn")
         self.oracle, self.learner, self.gold_heads, self.gold_labels = oracle, <Learner?>self.scorer, heads, labels
         self.margin, self.exploration, self.random = margin, exploration, seed
@@ -89,23 +110,22 @@ cdef class GreedyRun:
         with nogil:
             self.run(sentences)
 
-    def trace(self, Oracle oracle not None, const int32_t[::1] heads, registers, *, bint is_static, float exploration,
-              uint64_t seed):
-        """Walks all sentences as `learn` does, for a scorer that learns elsewhere.
+    def trace(self, Oracle oracle not None, const int32_t[::1] heads, const int32_t[::1] labels, move_registers,
+              label_registers, *, bint is_static, float exploration, uint64_t seed):
+        """Walks all sentences as `learn` does, for scorers that learn elsewhere, and returns the rows of two `Trace`s.
 
-        Returns a row for each state with a wrong move to make: the token of its sentence's root, the legal and the
-        best moves as bits, then the values of the `registers` of the scorer's program.
+        Each state that allows a wrong move has its legal and its best moves, as bits. Each correct arc has its gold
+        label and its head.
         """
-        if len(heads) != self.words.n_words or not all([0 <= i < self.scorer.program.n_registers for i in registers]):
-            raise ValueError("expected one head for each word, and registers of the scorer's program")
-        self.oracle, self.learner, self.gold_heads, self.traced = oracle, None, heads, registers
+        if not len(heads) == len(labels) == self.words.n_words:
+            raise ValueError("expected one head and label for each word")
+        self.oracle, self.learner, self.gold_heads, self.gold_labels = oracle, None, heads, labels
+        self.move_trace = Trace(self.scorer, move_registers)
+        self.label_trace = Trace(self.labeller.scorer, label_registers)
         self.is_static, self.exploration, self.random = is_static, exploration, seed
         self.gold.resize(self.nodes.size())
-        self.decisions.clear()
         self.parse()
-        rows = np.empty(self.decisions.size(), np.int32)
-        memcpy(<void*><size_t>rows.ctypes.data, self.decisions.data(), self.decisions.size() * sizeof(int32_t))
-        return rows.reshape(-1, 3 + len(registers))
+        return self.move_trace.rows(), self.label_trace.rows()
 
     cdef void run(self, const int32_t[::1] sentences) noexcept nogil:
         cdef int32_t n_jobs = 0, n_started = 0, lane
@@ -162,15 +182,20 @@ cdef class GreedyRun:
             dep = job.state.dep
             if dep != NONE:
                 show_arc(self.label_lanes, n_arcs, job.sentence, &job.state)
-                if is_learning:
+                if has_oracle:
                     word, head = self.words.first_word[job.sentence] + dep - 1, job.state.nodes[dep].head
                     gold_labels[n_arcs] = self.gold_labels[word] if self.gold_heads[word] == head else NONE
                 n_arcs += 1
             self.skip_forced_shifts(job)
-        if n_arcs and self.labeller is not None:
+        if n_arcs:
             self.labeller.label(
                 self.label_lanes, n_arcs, self.nodes.data(), &gold_labels[0] if is_learning else <int32_t*>NULL
             )
+        if has_oracle and not is_learning:
+            for lane in range(n_arcs):
+                if gold_labels[lane] != NONE:
+                    head = self.label_lanes.registers[HEAD_INPUT * LANES + lane]
+                    self.label_trace.note(self.label_lanes, lane, gold_labels[lane], head)
 
     cdef int32_t correct(self, Job* job, int32_t lane, const float* scores, int32_t predicted) noexcept nogil:
         """Learns from the state, or notes it, and returns the move to make."""
@@ -183,7 +208,7 @@ cdef class GreedyRun:
         if self.learner is not None:
             self.update(lane, scores, good, job.legal & ~best_moves)
         elif job.legal != best_moves:
-            self.note(lane, job.legal, best_moves)
+            self.move_trace.note(self.move_lanes, lane, job.legal, best_moves)
         if predicted != good and not self.is_static and self.oracle.is_dynamic:
             return predicted if happens(&self.random, self.exploration) else good
         return good
@@ -197,14 +222,6 @@ cdef class GreedyRun:
             if scores[good] - scores[bad] <= self.margin:
                 self.learner.add(self.move_lanes, lane, good, 1)
                 self.learner.add(self.move_lanes, lane, bad, -1)
-
-    cdef void note(self, int32_t lane, int32_t legal, int32_t best_moves) noexcept nogil:
-        cdef int32_t source
-        self.decisions.push_back(self.move_lanes.origin[lane])
-        self.decisions.push_back(legal)
-        self.decisions.push_back(best_moves)
-        for source in self.traced:
-            self.decisions.push_back(self.move_lanes.registers[source * LANES + lane])
 
     cdef void finish(self, const Job* job) noexcept nogil:
         cdef int32_t word, first = self.words.first_word[job.sentence] - 1

@@ -13,6 +13,7 @@ cdef class Words:
     cdef readonly object starts  # the first word of each sentence, then n_words
     cdef readonly object untagged  # per sentence: is neither tag column usable?
     cdef readonly object n_missing  # per field: words whose value is empty or unknown
+    cdef readonly object batch  # the text that the words come from; None in a selection
     cdef uint32_t* cells
     cdef const int32_t* first_word
     cdef object counts_owner

@@ -29,6 +29,7 @@ class Words:
     longest: int
     table: NDArray[np.uint32]
     starts: NDArray[np.int32]
+    batch: Batch | None
     untagged: NDArray[np.bool_]
     n_missing: NDArray[np.int64]
     def select(self, sentences: NDArray[np.integer]) -> Words: ...

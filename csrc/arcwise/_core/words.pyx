@@ -231,6 +231,7 @@ cdef class Extractor:
         if dropped is not None and dropped.shape[0] != batch.n_sentences:
             raise ValueError("expected one mask for each sentence")
         cdef Words words = Words(batch.starts, self.n_columns, self.slot_column >= 0)
+        words.batch = batch
         cdef Extraction extraction = Extraction(self, batch if batch.canonical is None else batch.canonical, words)
         cdef uint8_t* untagged = <uint8_t*>address_of(words.untagged)
         cdef int32_t sentence

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 from arcwise._core.batch import Batch, Field
 
+UNCHANGED: int
+
 class Strings(NamedTuple):
     codes: NDArray[np.int32]
     names: Sequence[str]

@@ -53,6 +53,10 @@ cdef inline uint8_t* put_number(uint8_t* out, uint64_t number) noexcept nogil:
     return out
 
 
+cpdef enum:
+    UNCHANGED = -9  # as a value, in any column but MISC: keep the cell
+
+
 cdef inline uint8_t* put_decimal(uint8_t* out, double value) noexcept nogil:
     """Three decimals, whatever the locale."""
     cdef uint64_t thousandths = llround(min(fabs(value), 1e15) * 1000)
@@ -242,7 +246,10 @@ cdef class Writer:
         while column != last:
             if column.field > field:
                 out = copy_loosely(out, data + offsets[field], offsets[column.field] - offsets[field])
-            out = put(put_value(out, column, row), c'\t')
+            if column.values[row] == UNCHANGED:
+                out = copy_loosely(out, data + offsets[column.field], offsets[column.field + 1] - offsets[column.field])
+            else:
+                out = put(put_value(out, column, row), c'\t')
             field = column.field + 1
             column += 1
         if self.blanks_word_deps:

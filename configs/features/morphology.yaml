@@ -1,0 +1,12 @@
+# FEATS, or a large XPOS, given the first stage's tags (guide1) and the previous stage's choices (guide2).
+- w.guide1_label
+- w.guide1_label w.form|w.lemma|w.shape|w.prefix1|w.prefix2|w.prefix3|w.suffix1|w.suffix2|w.suffix3|w.suffix4|w.suffix5
+- w.guide1_label w-1.form|w-2.form|w+1.form|w+2.form|w-1.suffix2|w+1.suffix2|w+1.suffix3|w+2.suffix2
+- w.guide1_label w.guide2_label
+- w.guide1_label w-1.guide1_label w-1.label|w+1.guide1_label|w-2.guide1_label
+- w.guide1_label w-2.guide1_label w-2.label
+- w.guide1_label w-3.guide1_label w-3.label
+- w.guide1_label w+1.guide1_label w+2.guide1_label
+- w.guide1_label w.form w-1.guide1_label|w+1.guide1_label|w+1.suffix2
+- w.guide1_label w.suffix2 w-1.guide1_label w-1.label
+- w.guide1_label w.suffix2 w+1.suffix2

@@ -1,0 +1,1 @@
+"""Tagging: UPOS, XPOS, FEATS and lemmas."""

@@ -1,0 +1,44 @@
+"""Look-ups for a whole column of words at once."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise.storage import Component
+
+
+def distinct_pairs(
+    first: NDArray[np.int32], second: NDArray[np.int32]
+) -> tuple[list[int], list[int], NDArray[np.int32]]:
+    """The two halves of each distinct pair of codes, and each word's pair."""
+    pairs, codes = np.unique(first.astype(np.int64) << 32 | second, return_inverse=True)
+    return (pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), codes.astype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    keys: NDArray[np.uint64]  # sorted
+    values: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, keys: NDArray[np.uint64], values: NDArray[np.integer]) -> Self:
+        """The first entry for a key wins."""
+        keys, firsts = np.unique(keys, return_index=True)
+        return cls(keys, values[firsts].astype(np.int32))
+
+    @classmethod
+    def load(cls, component: Component, n_values: int) -> Self:
+        keys, values = component.arrays["keys"], component.arrays["values"]
+        if keys.shape != values.shape or values.dtype != np.int32 or not 0 <= values.min() <= values.max() < n_values:
+            raise ValueError("the dictionary does not fit its values")
+        return cls(keys, values)
+
+    def component(self) -> Component:
+        return Component("dictionary", arrays={"keys": self.keys, "values": self.values})
+
+    def look_up(self, keys: NDArray[np.uint64], defaults: NDArray[np.int32]) -> NDArray[np.int32]:
+        keys, codes = np.unique(keys, return_inverse=True)  # sorted keys are quicker to look up
+        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return np.where((self.keys[places] == keys)[codes], self.values[places][codes], defaults)

@@ -1,0 +1,98 @@
+"""A trained tagger as users save, load and apply it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arcwise import storage
+from arcwise.errors import ModelError
+from arcwise.model import FilePath, check_output, describe, loading
+from arcwise.progress import SILENT, Progress
+from arcwise.registry import Overrides
+from arcwise.tagger import tagger
+from arcwise.threads import usable_cpus
+from arcwise.treebank import Batch, ReadOptions, read_text, render
+from arcwise.treebank.formats import FormatName, open_treebank
+from arcwise.treebank.reader import Sources, map_batches, map_text
+
+
+@dataclass(frozen=True)
+class TagModel:
+    tagger: tagger.Tagger
+    training: dict[str, Any]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.tagger.settings
+
+    def tag(self, text: str, *, input_format: FormatName = "conllu", threads: int | None = None) -> str:
+        """CoNLL-U with the columns that the tagger learned replaced."""
+        results = map_text(text, self._tag, ReadOptions(format=input_format), threads=threads)
+        return b"".join(text for text, _ in results).decode()
+
+    def tag_files(
+        self,
+        inputs: Sources,
+        output: FilePath | None = None,
+        *,
+        threads: int | None = None,
+        encoding: str = "utf-8",
+        input_format: FormatName = "conllu",
+        skip_invalid: bool = False,
+        progress: Progress = SILENT,
+    ) -> None:
+        check_output(output)
+        options = ReadOptions(encoding, skip_invalid, input_format)
+        with open_treebank(output, None, encoding, progress) as write:
+            progress.start("tagging", None, "words")
+            for text, batch in map_batches(inputs, self._tag, options, threads=threads or usable_cpus()):
+                for error in batch.problems:
+                    progress.warn(f"skipped {error}")
+                write(text)
+                progress.advance(batch.n_words)
+
+    def _tag(self, batch: Batch) -> tuple[bytes, Batch]:
+        return render(batch, self.tagger.tag(batch), keep_deps=True), batch
+
+    def save(self, path: FilePath) -> None:
+        component = self.tagger.component()
+        component.meta["training"] = self.training
+        storage.save(component, path)
+
+    def describe(self) -> dict[str, Any]:
+        return {"model": "tag", "training": self.training, **describe(self.tagger.component())}
+
+
+def load_tagger(path: FilePath) -> TagModel:
+    """A tagger, or the one inside a parser's model."""
+    component = storage.read(path)
+    if component.kind != "tagger" and "tagger" not in component.parts:
+        raise ModelError(f"{path} holds no tagger; train one with `arcwise tag train`, or a parser with --tagger")
+    with loading(path):
+        model = TagModel(tagger.load(component.parts.get("tagger", component)), dict(component.meta["training"]))
+        model._tag(read_text("1\tcheck\t_\t_\t_\t_\n"))
+        return model
+
+
+def train_tagger(
+    train: Sources,
+    *,
+    dev: Sources | None = None,
+    config: str | Path | None = None,
+    settings: Overrides = (),
+    seed: int = 1,
+    threads: int | None = None,
+    encoding: str = "utf-8",
+    skip_invalid: bool = False,
+    progress: Progress = SILENT,
+) -> TagModel:
+    """Learns whichever of UPOS, XPOS, FEATS and LEMMA the data has. It needs no trees."""
+    from arcwise.learning.epochs import Job
+    from arcwise.tagger import training
+    from arcwise.training import record_of
+
+    resolved = training.resolve_tagger(config, settings)
+    data = training.read_tagged(train, ReadOptions(encoding, skip_invalid), progress)
+    dev_data = None if dev is None else training.read_tagged(dev, ReadOptions(encoding, skip_invalid), progress)
+    job = Job(data, dev_data, seed, threads or usable_cpus(), progress)
+    return TagModel(training.train(resolved, job), record_of(job))

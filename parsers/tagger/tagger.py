@@ -1,0 +1,109 @@
+"""The tagger: a labeller that goes through each sentence from left to right, once for each stage.
+
+The first stage chooses a tag. Each later one chooses among the values that training saw with that tag, by their rank,
+so the columns are consistent, and a set of thousands costs only as much as its largest share.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.words import Words
+from arcwise.features import scopes
+from arcwise.features.lexicon import Lexicon
+from arcwise.labels import LabelModel
+from arcwise.parser import Parse
+from arcwise.storage import Component
+from arcwise.tagger.ambiguity import Ambiguity
+from arcwise.tagger.dictionary import Dictionary
+from arcwise.tagger.lemmas import apply_rule, apply_rules, lemma_keys
+from arcwise.treebank import Batch, Field, Strings
+
+# The first stage's guide is each form's ambiguity class. A later one's are the first stage, and the stage before it.
+N_GUIDES = 2
+ALL_BUT_FORM = sum(1 << field for field in (Field.LEMMA, Field.UPOS, Field.XPOS, Field.FEATS))
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    columns: list[str]  # names of fields
+    values: list[str]  # the columns' cells joined by tabs, or lemma rules
+    choices: NDArray[np.int32]  # [first stage's value, rank]: a value; the first stage has one row
+    model: LabelModel
+
+    @classmethod
+    def load(cls, component: Component, lexicon: Lexicon, n_rows: int) -> Self:
+        columns, values, choices = component.meta["columns"], component.meta["values"], component.arrays["choices"]
+        model = LabelModel.load(component.parts["model"], scopes.TAG, lexicon)
+        is_sound = choices.dtype == np.int32 and choices.shape == (n_rows, len(model.names))
+        if not is_sound or not 0 <= choices.min() <= choices.max() < len(values) or set("\r\n") & set("".join(values)):
+            raise ValueError("a tagger's choices do not fit its values")
+        if not all(ALL_BUT_FORM >> Field[column] & 1 for column in columns):
+            raise ValueError("a tagger cannot write this column")
+        for rule in values * (columns == ["LEMMA"]):
+            apply_rule("", rule)
+        return cls(columns, values, choices, model)
+
+    def component(self) -> Component:
+        meta = {"columns": self.columns, "values": self.values}
+        return Component("stage", meta, {"choices": self.choices}, {"model": self.model.component()})
+
+    def choose(self, words: Words, rows: NDArray[np.int32]) -> Strings:
+        flat = np.zeros(words.n_words, np.int32)
+        ranks = self.model.kernel.label_trees(words, flat, np.arange(words.n_sentences, dtype=np.int32))
+        return Strings(self.choices[rows, ranks], self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Tagger:
+    lexicon: Lexicon
+    ambiguity: Ambiguity
+    stages: list[Stage]
+    dictionary: Dictionary | None
+    settings: dict[str, Any]
+
+    def tag(self, batch: Batch) -> dict[Field, Strings]:
+        """Reads FORM alone. Safe to call from several threads at once."""
+        rows = np.zeros(batch.n_words, np.int32)
+        guides = [as_guide(Strings(rows, [""]))] * N_GUIDES
+        words = self.lexicon.extract(batch, guides, np.full(batch.n_sentences, ALL_BUT_FORM, np.uint8))
+        self.lexicon.show_guide(words, 0, as_guide(self.ambiguity.of(words)))
+        columns = {}
+        for stage in self.stages:
+            chosen = stage.choose(words, rows)
+            if stage is self.stages[0]:
+                tags, rows = chosen, chosen.codes
+                self.lexicon.show_guide(words, 0, as_guide(chosen))
+            if stage.columns == ["LEMMA"] and self.dictionary:
+                forms = Strings(*batch.strings(Field.FORM))
+                rules = Strings(self.dictionary.look_up(lemma_keys(forms, tags), chosen.codes), stage.values)
+                columns[Field.LEMMA] = apply_rules(forms, rules)
+            else:
+                self.lexicon.show_guide(words, 1, as_guide(chosen))
+                cells = zip(*(value.split("\t") for value in stage.values), strict=True)
+                for column, names in zip(stage.columns, cells, strict=True):
+                    columns[Field[column]] = Strings(chosen.codes, names)
+        return columns
+
+    def component(self) -> Component:
+        parts = {f"stage{number}": stage.component() for number, stage in enumerate(self.stages, 1)}
+        parts["ambiguity"] = self.ambiguity.component()
+        if self.dictionary:
+            parts["dictionary"] = self.dictionary.component()
+        return Component("tagger", {"settings": self.settings}, parts={"lexicon": self.lexicon.component(), **parts})
+
+
+def as_guide(chosen: Strings) -> Parse:
+    return Parse(np.zeros_like(chosen.codes), chosen.codes, list(chosen.names))
+
+
+def load(component: Component) -> Tagger:
+    parts = component.parts
+    lexicon = Lexicon.load(parts["lexicon"])
+    stages = [Stage.load(parts["stage1"], lexicon, 1)]
+    while (name := f"stage{len(stages) + 1}") in parts:
+        stages.append(Stage.load(parts[name], lexicon, len(stages[0].values)))
+    dictionary = Dictionary.load(parts["dictionary"], len(stages[-1].values)) if "dictionary" in parts else None
+    return Tagger(lexicon, Ambiguity.load(parts["ambiguity"]), stages, dictionary, dict(component.meta["settings"]))
