@@ -37,7 +37,7 @@ SYSTEMS: dict[str, Recipe] = {
     "arc-eager": Recipe(ArcEager, partial(LossOracle, Family.EAGER), _EAGER, True, "allow_reduce"),
     "arc-standard": Recipe(ArcStandard, ArcStandardOracle, _STANDARD, True),
     "arc-hybrid": Recipe(ArcHybrid, ArcHybridOracle, (), True),
-    "arc-hybrid-swap": Recipe(partial(ArcHybrid, swap=True), ArcHybridOracle),
+    "arc-hybrid-swap": Recipe(partial(ArcHybrid, swap=True), ArcHybridOracle, ("swap-moves",)),
     "attardi": Recipe(partial(ArcStandard, reach=3), ArcStandardOracle, (*_STANDARD, "attardi-moves")),
     "covington": Recipe(Covington, partial(LossOracle, Family.COVINGTON), _LISTS, False, "allow_shift"),
     "covington-projective": Recipe(
