@@ -1,0 +1,48 @@
+"""The labels of a treebank's arcs, whatever model chooses among them."""
+
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+
+from arcwise._core.labeller import Labeller
+from arcwise._core.weights import Scorer
+from arcwise.errors import DataError
+from arcwise.storage import Component
+from arcwise.treebank import Trees
+
+MOST_LABELS = 4096
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    names: list[str]
+    on_root: list[bool]  # did training see the label on an arc from the root?
+    on_word: list[bool]  # and on one from a word?
+
+    @classmethod
+    def collect(cls, trees: Trees) -> Self:
+        names = trees.label_names
+        if len(names) > MOST_LABELS:
+            cause = f"DEPREL has {len(names):,} different labels, and the limit is {MOST_LABELS:,}; check the columns"
+            raise DataError(cause, file=", ".join(trees.batch.files))
+        on_root, on_word = (
+            np.isin(range(len(names)), trees.labels[arcs]) for arcs in (trees.heads == 0, trees.heads > 0)
+        )
+        if not on_word.any():
+            raise DataError(
+                "no arc between words has a DEPREL; training needs labels", file=", ".join(trees.batch.files)
+            )
+        # Partly annotated trees may show a label without a head, or no root at all.
+        on_root, on_word = on_root | ~on_root.any() | ~(on_root | on_word), on_word | ~on_root
+        return cls(names, on_root.tolist(), on_word.tolist())
+
+    @classmethod
+    def load(cls, component: Component) -> Self:
+        return cls(**component.meta)
+
+    def labeller(self, scorer: Scorer, margin: float = 0) -> Labeller:
+        return Labeller(scorer, self.names, self.on_root, self.on_word, margin)
+
+    def component(self) -> Component:
+        return Component("labels", asdict(self))

@@ -1,0 +1,127 @@
+"""Trains the transition parser's network.
+
+The greedy kernel walks a minibatch on the present scores and notes the states that it meets. PyTorch then scores
+them all at once, for the gradient.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from arcwise._core.greedy import GreedyRun
+from arcwise.label_set import LabelSet
+from arcwise.learning.epochs import Epoch, Job
+from arcwise.malt.preparation import derivable_trees, prepare
+from arcwise.malt.systems import SYSTEMS
+from arcwise.neural.dense import SlotModel
+from arcwise.neural.encoder import BiLstmEncoder
+from arcwise.neural.loop import fit, torch_session
+from arcwise.neural.minibatch import Minibatch
+from arcwise.neural.network import Network, Projection, to_array
+from arcwise.neural.runtime import Runtime
+from arcwise.neural.slots import Slots
+from arcwise.neural.transition_parser import TransitionNetwork
+from arcwise.neural.transition_training import Settings, SlotSettings
+
+EMBEDDING_ROWS = 64  # for each feature; larger values share rows
+
+
+class SlotLayers(nn.Module):
+    """What `SlotScorer` computes, as it learns."""
+
+    def __init__(self, slots: Slots, settings: SlotSettings, n_outputs: int) -> None:
+        super().__init__()
+        self.slots, self.settings = slots, settings
+        self.embeddings = nn.Parameter(torch.zeros(len(settings.features), EMBEDDING_ROWS, settings.width))
+        self.output = nn.Linear(settings.width + len(settings.pairs) * settings.pair_width, n_outputs)
+
+    def projections(self, n_inputs: int) -> dict[str, Projection]:
+        widths = self.slots.n_addresses * self.settings.width, self.slots.n_paired * self.settings.pair_width
+        return {name: Projection(n_inputs, width) for name, width in zip(self.slots.projections, widths, strict=False)}
+
+    def forward(self, vectors: Mapping[str, Tensor], trace: NDArray[np.int32], batch: Minibatch) -> Tensor:
+        slots, settings = self.slots, self.settings
+        own, paired, values = np.hsplit(trace[:, 3:], [slots.n_addresses, slots.n_addresses + slots.n_paired])
+
+        def look_up(table: Tensor, rows: NDArray[np.integer], width: int) -> Tensor:
+            chosen = table.reshape(-1, width).index_select(0, batch.tensor(rows.ravel()))
+            return chosen.view(*rows.shape, width)
+
+        def read(name: str, addresses: NDArray[np.int32], width: int) -> Tensor:
+            n_slots = addresses.shape[1]
+            return look_up(vectors[name], (trace[:, :1] + addresses) * n_slots + np.arange(n_slots), width)
+
+        hidden = read(slots.name, own, settings.width).sum(1)
+        if settings.features:
+            rows = values.astype(np.uint32) % EMBEDDING_ROWS + EMBEDDING_ROWS * np.arange(values.shape[1])
+            hidden = hidden + look_up(self.embeddings, rows, settings.width).sum(1)
+        hidden = hidden.relu()
+        if settings.pairs:
+            first, second = read(slots.projections[1], paired, settings.pair_width).unflatten(1, (-1, 2)).unbind(2)
+            hidden = torch.cat([hidden, (first * second).flatten(1)], dim=1)
+        scores: Tensor = self.output(functional.dropout(hidden, settings.dropout, self.training))
+        return scores
+
+    def export(self) -> SlotModel:
+        arrays = {"weights": to_array(self.output.weight.T), "bias": to_array(self.output.bias)}
+        if self.settings.features:
+            arrays["embeddings"] = to_array(self.embeddings)
+        return SlotModel(self.slots, arrays)
+
+
+def train_network(settings: Settings, job: Job) -> TransitionNetwork:
+    search, trees = prepare(settings, job)
+    lexicon, labels = job.collect_lexicon(is_mirrored=search.is_mirrored), LabelSet.collect(trees)
+    gold = derivable_trees(trees, search, job)
+    system, oracle = search.transitions(), SYSTEMS[settings.system].oracle()
+    move_slots, label_slots = settings.slots(lexicon)
+    exploration, random = 0.0, np.random.RandomState(job.seed % 2**32)
+
+    def lesson(epoch: Epoch) -> NDArray[np.int32]:
+        nonlocal exploration
+        exploration = settings.exploration if epoch.number > 1 else 0
+        return epoch.order
+
+    def loss(batch: Minibatch) -> Tensor:
+        words = batch.words.select(batch.sentences)
+        tokens = batch.tensor(np.flatnonzero(np.pad(batch.is_word, ((0, 0), (2, 0)), constant_values=True)))
+        vectors = {name: rows.flatten(0, 1).index_select(0, tokens) for name, rows in network(batch).items()}
+        arrays = {name: rows.detach().cpu().numpy() for name, rows in vectors.items()}
+        labeller = labels.labeller(label_layers.export().scorer(words, arrays, is_wide=True))
+        run = GreedyRun(
+            system, move_layers.export().scorer(words, arrays), labeller, words, single_root=search.single_root
+        )
+        heads, gold_labels = (values[batch.indices[batch.is_word]] for values in gold)
+        states, arcs = run.trace(
+            oracle,
+            heads,
+            gold_labels,
+            move_slots.registers,
+            label_slots.registers,
+            is_static=settings.oracle == "static",
+            exploration=exploration,
+            seed=random.randint(2**31),
+        )
+        # The scores of the legal moves, and of the best ones, any of which will do.
+        is_out = batch.tensor(states[:, 1:3, None] >> np.arange(system.n_moves) & 1 == 0)
+        legal, best = move_layers(vectors, states, batch)[:, None].masked_fill(is_out, -np.inf).logsumexp(2).unbind(1)
+        naming = functional.cross_entropy(label_layers(vectors, arcs, batch), batch.tensor(arcs[:, 1]), reduction="sum")
+        mean: Tensor = ((legal - best).sum() + naming) / words.n_words
+        return mean
+
+    def export() -> TransitionNetwork:
+        runtime = Runtime(network.export(), lexicon, list(network.projections))
+        return TransitionNetwork(lexicon, runtime, move_layers.export(), label_layers.export(), labels, search)
+
+    with torch_session(settings, job) as device:
+        encoder = BiLstmEncoder(settings.network, lexicon, job)
+        move_layers = SlotLayers(move_slots, settings.moves, system.n_moves)
+        label_layers = SlotLayers(label_slots, settings.labels, len(labels.names))
+        projections = move_layers.projections(encoder.width) | label_layers.projections(encoder.width)
+        network = Network(encoder, projections, settings.network.dropout)
+        layers = nn.ModuleList([move_layers, label_layers])
+        return fit(network, layers, settings, lexicon, job, device, loss, export, lesson)
