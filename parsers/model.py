@@ -114,7 +114,7 @@ def load(path: FilePath) -> Model:
         raise ModelError(f"{path} is a tagger, not a parser; use it with `arcwise tag apply`")
     with loading(path):
         pipeline = load_pipeline(component)
-        Annotator(pipeline)  # checks that the parts fit together
+        Annotator(pipeline).check()
         return Model(pipeline, dict(component.meta["training"]))
 
 

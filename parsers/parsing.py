@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -53,9 +52,13 @@ class Annotator:
     def __post_init__(self) -> None:
         if self.k_best is not None and not 1 <= self.k_best <= MOST_TREES:
             raise UsageError(f"--k-best takes a number from 1 to {MOST_TREES}")
-        self.annotate(
-            _no_sentences(), *[_no_sentences()] * self.pipeline.n_guide_files
-        )  # parsers and kernels check their arguments as they are set up
+        if self.keep_arcs or self.confidence or self.k_best:
+            self.check()
+
+    def check(self) -> None:
+        """Parsers and kernels check their arguments as they are set up, so an empty batch finds what they refuse."""
+        empty = read_text("")
+        self.annotate(empty, *[empty] * self.pipeline.n_guide_files)
 
     def annotate(self, batch: Batch, *guide_batches: Batch) -> Annotated:
         """Safe to call from several threads at once."""
@@ -129,8 +132,3 @@ class Annotator:
             progress.note(
                 f"the search proved {n_proved:,} of {n_searched:,} trees ({n_proved / n_searched:.1%}) the best"
             )
-
-
-@cache
-def _no_sentences() -> Batch:
-    return read_text("")

@@ -34,7 +34,7 @@ cpdef enum Attribute:
 
 cdef enum:
     N_SOURCES = 6  # fields up to FEATS
-    CACHE_BITS = 12
+    MOST_CACHE_BITS = 12
     STEM_LENGTH = 5  # characters of the form that stand in for a missing lemma
     NO_WORD_VALUE = 1
     ROOT_VALUE = 2
@@ -252,17 +252,19 @@ cdef class Extraction:
     cdef Words words
     cdef vector[vector[uint64_t]] keys  # of each field
     cdef vector[vector[uint32_t]] values
+    cdef int32_t cache_bits
     cdef vector[uint32_t] letters
     cdef vector[uint64_t] tags
     cdef int64_t n_missing[N_SOURCES]
 
     def __init__(self, Extractor extractor, Batch batch, Words words):
         self.extractor, self.batch, self.words = extractor, batch, words
+        self.cache_bits = min(int(words.n_words + 1).bit_length(), <int>MOST_CACHE_BITS)
         self.keys.resize(N_SOURCES)
         self.values.resize(N_SOURCES)
         for field in range(<int>FORM, N_SOURCES):
-            self.keys[field].resize(1 << CACHE_BITS)
-            self.values[field].resize(extractor.columns[field].size() << CACHE_BITS)
+            self.keys[field].resize(1 << self.cache_bits)
+            self.values[field].resize(extractor.columns[field].size() << self.cache_bits)
 
     cdef bint fill(self, int32_t sentence, uint8_t dropped) except -1 nogil:
         """Fills the sentence's tokens, and tells whether one of its tag columns is usable."""
@@ -306,7 +308,7 @@ cdef class Extraction:
         cdef const Column* columns = self.extractor.columns[field].data()
         cdef size_t n = self.extractor.columns[field].size(), i
         cdef uint64_t key = hash_bytes(text) | 1
-        cdef size_t slot = key >> (64 - CACHE_BITS)
+        cdef size_t slot = key >> (64 - self.cache_bits)
         cdef uint32_t* values = &self.values[field][slot * n]
         if self.keys[field][slot] != key:
             self.keys[field][slot] = key
