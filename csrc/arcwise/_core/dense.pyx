@@ -53,14 +53,17 @@ use_vector_path(vector_paths().pop())
 
 
 cdef Slot bind(Scorer scorer, int32_t source, const float[:, :] rows, Py_ssize_t width, Words words) except *:
-    """With `words`, the rows are those of their tokens. The caller keeps them alive."""
-    if rows is None or not 0 < width == rows.shape[1] or width > 1 and rows.strides[1] != sizeof(float):
-        raise ValueError("a network's vectors have the wrong size")
-    if not rows.shape[0] or rows.strides[0] % sizeof(float) or words is not None and len(rows) != len(words.table):
+    """With `words`, the rows are those of their tokens. The scorer's `weights` keep them alive."""
+    if rows is None or (not len(rows) if words is None else len(rows) != len(words.table)):
         raise ValueError("a network's vectors do not fit the words")
+    if not len(rows):  # an empty batch
+        rows = np.zeros((1, rows.shape[1]), np.float32)
+    if not 0 < width == rows.shape[1] or width > 1 and rows.strides[1] != 4 or rows.strides[0] % 4:
+        raise ValueError("a network's vectors have the wrong size")
     if not 0 <= source < scorer.program.n_registers:
         raise ValueError("a slot reads a register that its program lacks")
-    return Slot(&rows[0, 0], rows.strides[0] // <Py_ssize_t>sizeof(float), rows.shape[0], source, words is not None)
+    scorer.weights.append(rows)
+    return Slot(&rows[0, 0], rows.strides[0] // 4, rows.shape[0], source, words is not None)
 
 
 cdef inline const float* row_of(const Slot* slot, Lanes lanes, int32_t lane) noexcept nogil:
@@ -84,7 +87,7 @@ cdef class ArcScorer(Scorer):
         if len(by_distance) % 2 != 1:
             raise ValueError("a network needs as many distances to the left as to the right")
         self.program, self.n_outputs, self.stride, self.scale = Program([], []), 1, 1, 1
-        self.weights, self.size = (heads, deps), heads.shape[heads.ndim - 1]
+        self.weights, self.size = [], heads.shape[heads.ndim - 1]
         self.heads = bind(self, HEAD_INPUT, heads, self.size, words)
         self.deps = bind(self, DEP_INPUT, deps, self.size, words)
         self.by_distance, self.reach = by_distance, len(by_distance) // 2
@@ -122,7 +125,7 @@ cdef class SlotScorer(Scorer):
     def __init__(self, Words words not None, Program program not None, slots, const float[:, :] weights not None,
                  const float[:] bias not None, *, products=(), embeddings=(), bint is_wide=False):
         cdef int32_t n = len(bias), width = slots[0][1].shape[1] if slots else 0
-        self.program, self.n_outputs, self.scale = program, n, 1
+        self.program, self.n_outputs, self.scale, self.weights = program, n, 1, []
         self.stride = -(-n & -WIDE) if is_wide or n > 8 else 1 if n == 1 else 4 if n <= 4 else 8
         for source, rows in slots:
             self.slots.push_back(bind(self, source, rows, width, words))
@@ -137,7 +140,7 @@ cdef class SlotScorer(Scorer):
             raise ValueError("a network's last layer has the wrong size")
         padded = np.zeros((n_inputs + 1, -(-n & -BLOCK)), np.float32)
         padded[:n_inputs, :n], padded[n_inputs, :n] = weights, bias
-        self.weights = padded, [rows for _, rows in [*slots, *embeddings]], [(a[1], b[1]) for a, b in products]
+        self.weights.append(padded)
         self.layers = Layers(
             len(slots) + len(embeddings), width, len(products), self.product_widths.data(), n_inputs, padded.shape[1],
             <const float*><size_t>padded.ctypes.data,
