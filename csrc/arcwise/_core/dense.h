@@ -41,20 +41,35 @@ typedef struct {
     const float* weights;
 } Layers;
 
+template <int BYTES>
 LOOP void fill_hidden(const Layers* layers, const float* const* rows, float* __restrict out) {
-    const int width = layers->width;
-    memset(out, 0, sizeof(float) * width);
-    for (int slot = 0; slot < layers->n_summed; slot++) {
-        const float* __restrict row = *rows++;
-        for (int k = 0; k < width; k++) out[k] += row[k];
-    }
-    for (int k = 0; k < width; k++) out[k] = out[k] > 0 ? out[k] : 0;
+    typedef typename Block<BYTES>::Floats Floats;
+    const int width = layers->width, n_summed = layers->n_summed;
+    auto rectify = [&](auto sum, int k) __attribute__((always_inline)) {
+        const auto zero = sum;
+        for (int slot = 0; slot < n_summed; slot++) {
+            decltype(sum) term;
+            memcpy(&term, rows[slot] + k, sizeof term);
+            sum += term;
+        }
+        sum = sum > zero ? sum : zero;
+        memcpy(out + k, &sum, sizeof sum);
+    };
+    int k = 0;
+    for (; k + BYTES / 4 <= width; k += BYTES / 4) rectify(Floats{}, k);
+    for (; k < width; k++) rectify(0.0f, k);
+    rows += n_summed;
     out += width;
     for (int product = 0; product < layers->n_products; product++, rows += 2) {
         const int size = layers->product_widths[product];
         for (int k = 0; k < size; k++) out[k] = rows[0][k] * rows[1][k];
         out += size;
     }
+}
+
+// A batch's vectors outgrow the cache.
+LOOP void prefetch_vector(const float* row, int size) {
+    for (int k = 0; k < size; k += BLOCK) __builtin_prefetch(row + k, 0, 2);
 }
 
 // The scores of up to GROUP lanes, whose rows follow one another. `hidden` has room for GROUP * n_inputs floats.
@@ -64,7 +79,7 @@ LOOP void feed_forward(const Layers* layers, const float* const* rows, int n_lan
     typedef typename Block<BYTES>::Floats Floats;
     const int n = Block<BYTES>::N, n_inputs = layers->n_inputs, n_padded = layers->n_padded;
     for (int lane = 0; lane < n_lanes; lane++)
-        fill_hidden(layers, rows + lane * (layers->n_summed + 2 * layers->n_products), hidden + lane * n_inputs);
+        fill_hidden<BYTES>(layers, rows + lane * (layers->n_summed + 2 * layers->n_products), hidden + lane * n_inputs);
     memset(out, 0, sizeof(float) * n_lanes * stride);
     for (int first = 0; first < n_padded; first += BLOCK) {
         const float* weights = layers->weights + first;

@@ -32,12 +32,13 @@ cdef extern from "dense.h" nogil:
         void (*feed_forward)(const Layers*, const float**, int, float*, int, float*) noexcept nogil
 
     const DensePath** DENSE_PATHS
+    void prefetch_vector(const float* row, int size)
     void limit_scores(float* scores, int n)
 
 cdef struct Slot:
     const float* first
     Py_ssize_t step  # from one row to the next
-    uint32_t n_rows
+    uint32_t n_rows, width
     int32_t source  # the register that chooses the row
     bint is_address  # or a number, such as a distance or a label's hash
 
@@ -63,7 +64,7 @@ cdef Slot bind(Scorer scorer, int32_t source, const float[:, :] rows, Py_ssize_t
     if not 0 <= source < scorer.program.n_registers:
         raise ValueError("a slot reads a register that its program lacks")
     scorer.weights.append(rows)
-    return Slot(&rows[0, 0], rows.strides[0] // 4, rows.shape[0], source, words is not None)
+    return Slot(&rows[0, 0], rows.strides[0] // 4, len(rows), width, source, words is not None)
 
 
 cdef inline const float* row_of(const Slot* slot, Lanes lanes, int32_t lane) noexcept nogil:
@@ -145,20 +146,23 @@ cdef class SlotScorer(Scorer):
             len(slots) + len(embeddings), width, len(products), self.product_widths.data(), n_inputs, padded.shape[1],
             <const float*><size_t>padded.ctypes.data,
         )
-        self.rows.resize(GROUP * self.slots.size())
+        self.rows.resize(LANES * self.slots.size())
         self.hidden.resize(GROUP * <size_t>n_inputs)
 
     cdef const float* score(self, Lanes lanes, int32_t n_lanes) noexcept nogil:
         cdef int32_t first = 0, n, lane
         cdef size_t slot, n_slots = self.slots.size()
+        cdef const float* row
+        cdef float* scores
         self.program.run(lanes, n_lanes)
+        for lane in range(n_lanes):
+            for slot in range(n_slots):
+                self.rows[lane * n_slots + slot] = row = row_of(&self.slots[slot], lanes, lane)
+                if self.slots[slot].is_address:
+                    prefetch_vector(row, self.slots[slot].width)
         while first < n_lanes:
             n = min(n_lanes - first, <int32_t>GROUP)
-            for lane in range(n):
-                for slot in range(n_slots):
-                    self.rows[lane * n_slots + slot] = row_of(&self.slots[slot], lanes, first + lane)
-            path.feed_forward(
-                &self.layers, self.rows.data(), n, self.hidden.data(), self.stride, lanes.scores + first * self.stride
-            )
+            scores = lanes.scores + first * self.stride
+            path.feed_forward(&self.layers, &self.rows[first * n_slots], n, self.hidden.data(), self.stride, scores)
             first += n
         return lanes.scores
