@@ -96,7 +96,9 @@ def trace(weights, exploration):
     system = ArcHybrid(swap=True)
     scorer = SlotScorer(WORDS, NO_PROGRAM, [(S0, vectors(1, 8)), (B0, vectors(2, 8))], weights, floats(4, 4))
     run = GreedyRun(system, scorer, labeller(label_network(4, 2)[0]), WORDS, single_root=True)
-    return run.trace(ArcHybridOracle(), TREES.heads, TREES.labels, [S0, B0], [DEP], is_static=False, exploration=exploration, seed=1)
+    return run.trace(
+        ArcHybridOracle(), TREES.heads, TREES.labels, [S0, B0], [DEP], is_static=False, exploration=exploration, seed=1
+    )
 
 
 def test_a_trace_holds_the_states_and_their_best_moves():
