@@ -46,7 +46,7 @@ class Lexicon:
         self.filled = [name for name in WHOLE_FIELDS if name in filled]  # the columns that most training words have
         self.usual_upos = usual_upos  # of each XPOS
         self.is_mirrored = bool(is_mirrored)  # does the parser see each sentence from right to left?
-        self.n_guides = range(MOST_GUIDES + 1)[n_guides]  # other parsers, whose trees features may read
+        self.n_guides = range(MOST_GUIDES + 1).index(n_guides)  # other parsers, whose trees features may read
         self._columns: dict[tuple[Field, Attribute, Parameter], int] = {
             (field, Attribute.WHOLE, 0): index for index, field in enumerate(WHOLE_FIELDS.values())
         }
