@@ -61,7 +61,8 @@ class SlotLayers(nn.Module):
             hidden = hidden + look_up(self.embeddings, rows, settings.width).sum(1)
         hidden = hidden.relu()
         if settings.pairs:
-            first, second = read(slots.projections[1], paired, settings.pair_width).unflatten(1, (-1, 2)).unbind(2)
+            factors = read(slots.projections[1], paired, settings.pair_width)
+            first, second = factors.view(len(trace), len(settings.pairs), 2, settings.pair_width).unbind(2)
             hidden = torch.cat([hidden, (first * second).flatten(1)], dim=1)
         scores: Tensor = self.output(functional.dropout(hidden, settings.dropout, self.training))
         return scores
