@@ -1,12 +1,14 @@
 # make demo [TRAIN=FILE DEV=FILE TEST=FILE]   train, stack, vote and report
 # make test [ARGS=...]                        run the tests
 # make lint                                   check style and types
+# make neural                                 add PyTorch, without which the neural tests are skipped
 # make benchmark [ARGS=...]                   measure accuracy, speed and memory
 #
 # Each sets up the virtual environment .venv first. VENV=FOLDER uses an environment of yours, as it is.
 
 PYTHON = python3
 VENV = .venv
+TORCH = torch==2.13.0
 BIN = $(VENV)/bin
 DEMO = build/demo/$(firstword $(shell echo "$(abspath $(TRAIN) $(DEV) $(TEST))" | cksum))
 
@@ -17,7 +19,7 @@ TEST ?= data/sample-test.conllu
 endif
 TEST ?= $(DEV)
 
-.PHONY: demo test lint benchmark clean
+.PHONY: demo test lint neural benchmark clean
 .NOTPARALLEL:
 
 demo:
@@ -46,6 +48,9 @@ LIST_EXTRA = import sys, tomllib; \
 
 demo: $(BUILT)
 test lint benchmark: %: $(BUILT) $(VENV)/extra-%.txt
+# The type checks need PyTorch. Once it is there, the neural tests and benchmarks run too.
+lint neural: $(VENV)/extra-neural.txt
+$(VENV)/extra-neural.txt: PINS = $(TORCH)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arcwise needs Python 3.11: set PYTHON=")'
@@ -60,6 +65,6 @@ $(BUILT): pyproject.toml setup.py $(KERNELS) | $(BIN)/pip
 # `pip install .[test]` would compile the kernels again, so an extra's packages are installed by name.
 $(VENV)/extra-%.txt: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -c '$(LIST_EXTRA)' $* < pyproject.toml > $@.new
-	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $@.new
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement $@.new $(PINS)
 	@mv $@.new $@
 endif

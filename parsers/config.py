@@ -18,6 +18,7 @@ from arcwise.errors import UsageError
 CONFIGS = Path(configs.__file__).parent
 FEATURES = CONFIGS / "features"
 DEFAULT_PRESET = "default"
+FAMILIES = {"encoder": "transformer", "network": "neural"}  # a setting that only one preset and its kin have
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -88,10 +89,7 @@ def resolve(
     """
     expected = inspect.type_info(schema)
     merged: dict[str, Any] = {}
-    layers = (
-        [_Layer("the stored settings", dict(config))] if isinstance(config, Mapping) else _file_layers(parser, config)
-    )
-    for origin, values in (*layers, *_override_layers(overrides)):
+    for origin, values in (*_layers(parser, config), *_override_layers(overrides)):
         try:
             merged = _merge(merged, _check(values, expected, ""))
         except UsageError as error:
@@ -100,6 +98,21 @@ def resolve(
         return msgspec.convert(merged, schema)
     except msgspec.ValidationError as error:
         raise UsageError(f"bad settings for {parser}: {str(error).replace('`$.', '`')}") from None
+
+
+def preset_family(parser: str, config: str | Path | Mapping[str, Any] | None) -> str:
+    """The preset whose settings `config` has: the default one, or a neural one."""
+    return _family(_layers(parser, config)[0].values)
+
+
+def _family(values: Mapping[str, Any]) -> str:
+    return next((preset for key, preset in FAMILIES.items() if key in values), DEFAULT_PRESET)
+
+
+def _layers(parser: str, config: str | Path | Mapping[str, Any] | None) -> list[_Layer]:
+    if isinstance(config, Mapping):
+        return [_Layer("the stored settings", dict(config))]
+    return _file_layers(parser, config)
 
 
 def _locate(parser: str, config: str | Path, folder: Path) -> Path:
@@ -127,7 +140,7 @@ def _file_layers(parser: str, config: str | Path | None) -> list[_Layer]:
     while (identity := os.path.realpath(path)) not in chain:
         values = _read_settings(path)
         values.pop("description", None)
-        base = values.pop("extends", None if path.parent == CONFIGS / parser else DEFAULT_PRESET)
+        base = values.pop("extends", None if path.parent == CONFIGS / parser else _family(values))
         chain[identity] = _Layer(str(path), values)
         if base is None:
             return list(reversed(chain.values()))

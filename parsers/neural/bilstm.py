@@ -12,7 +12,7 @@ from arcwise.storage import Component
 
 GATES = ("input", "forget", "cell", "output")  # in PyTorch's order
 DIRECTIONS = ("forward", "backward")
-MOST_SENTENCES = 192  # side by side; more would not fit the CPU's cache
+MOST_SENTENCES = 400  # side by side; more would not fit the CPU's cache
 
 
 class BiLstm:

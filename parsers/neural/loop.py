@@ -22,7 +22,7 @@ from arcwise.features.lexicon import Lexicon
 from arcwise.learning.epochs import Epoch, Job, P, train_epochs
 from arcwise.neural.minibatch import Minibatch, deal
 from arcwise.neural.network import Network
-from arcwise.neural.settings import NeuralSettings
+from arcwise.neural.settings import DescentSettings
 
 WARM_UP = 0.04  # the share of training in which the rate rises; it then falls to zero
 LARGEST_GRADIENT = 1.0
@@ -31,7 +31,7 @@ _TORCH = threading.Lock()  # its random numbers and its thread count belong to t
 
 
 @contextmanager
-def torch_session(settings: NeuralSettings, job: Job, threads: int = 1) -> Iterator[torch.device]:
+def torch_session(settings: DescentSettings, job: Job, threads: int = 1) -> Iterator[torch.device]:
     """Seeds PyTorch, and gives the device. On one thread, the model does not depend on the number of CPUs."""
     device = _choose_device(settings.device)
     job.progress.note(f"training on {device}")
@@ -59,7 +59,7 @@ def _choose_device(name: str) -> torch.device:
 def fit(
     network: Network,
     scorer: nn.Module,
-    settings: NeuralSettings,
+    settings: DescentSettings,
     lexicon: Lexicon,
     job: Job,
     device: torch.device,

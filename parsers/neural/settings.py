@@ -1,6 +1,6 @@
 """Settings that all neural parsers have. docs/neural.md explains them."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -10,8 +10,6 @@ Width = Annotated[int, Meta(ge=8, le=2048)]
 
 
 class NetworkSettings(Settings, frozen=True):
-    """The BiLSTM, which a pretrained encoder replaces."""
-
     embedding: Width
     hidden: Width  # in each direction
     layers: Annotated[int, Meta(ge=1, le=8)]
@@ -21,9 +19,27 @@ class NetworkSettings(Settings, frozen=True):
     most_vectors: Annotated[int, Meta(ge=1)]
 
 
-class NeuralSettings(ParserSettings, frozen=True):
+class DescentSettings(ParserSettings, frozen=True):
     device: str
     rate: Positive
     weight_decay: Annotated[float, Meta(ge=0, le=10)]
     updates: Count  # in each epoch
+
+
+class NeuralSettings(DescentSettings, frozen=True):
     network: NetworkSettings
+
+
+class GraphScorerSettings(Settings, frozen=True):
+    arcs: Width
+    labels: Width
+    dropout: Dropout
+    smoothing: Dropout
+    most_heads: Count
+    threshold: Positive
+
+
+class GraphSettings(DescentSettings, frozen=True):
+    decoder: Literal["chu-liu-edmonds", "eisner"]
+    calibrate: bool
+    scorer: GraphScorerSettings
