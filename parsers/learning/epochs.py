@@ -31,6 +31,7 @@ class Job:
     progress: Progress
     guides: Sequence[Parse] = ()  # other parsers' trees for the training data
     dev_guides: Sequence[Parse] = ()
+    weights: NDArray[np.float64] | None = None  # how often each sentence comes up in an epoch, on average
 
     def collect_lexicon(self, *, is_mirrored: bool = False) -> Lexicon:
         return Lexicon.collect(self.trees.batch, is_mirrored=is_mirrored, n_guides=len(self.guides))
@@ -90,7 +91,10 @@ def draw_epochs(n_epochs: int, settings: DataSettings, lexicon: Lexicon, job: Jo
         draws = random.random_sample(batch.n_words)
         for column, chances in enumerate(unknown_chances):
             words.table[tokens[draws < chances], column] = 0
-        yield Epoch(number, words, random.permutation(batch.n_sentences).astype(np.int32), int(random.randint(2**31)))
+        sentences = np.arange(batch.n_sentences, dtype=np.int32)
+        if job.weights is not None:
+            sentences = np.repeat(sentences, (job.weights + random.random_sample(batch.n_sentences)).astype(np.intp))
+        yield Epoch(number, words, sentences[random.permutation(len(sentences))], int(random.randint(2**31)))
 
 
 def _draw_dropped(random: np.random.RandomState, n_sentences: int, share: float, lexicon: Lexicon) -> NDArray[np.uint8]:

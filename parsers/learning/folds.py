@@ -39,7 +39,8 @@ def split_folds(batch: Batch, n_folds: int) -> list[Fold]:
 def job_without(job: Job, fold: Fold) -> Job:
     """A quiet job on one thread, for all the other sentences."""
     rest = np.setdiff1d(np.arange(job.trees.batch.n_sentences), fold)
-    return replace(job, trees=job.trees.select(rest), dev=None, threads=1, progress=SILENT)
+    weights = None if job.weights is None else job.weights[rest]
+    return replace(job, trees=job.trees.select(rest), weights=weights, dev=None, threads=1, progress=SILENT)
 
 
 def map_folds(job: Job, folds: Sequence[Fold], function: Callable[[Job, Batch], Result], task: str) -> list[Result]:

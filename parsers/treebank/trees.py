@@ -27,6 +27,19 @@ class Trees:
         words = word_indices(self.batch.starts, indices)
         return Trees(self.batch.select(indices), self.heads[words], self.labels[words], self.label_names)
 
+    def with_label_names(self, names: list[str]) -> "Trees":
+        """The same trees, coded by a list that has all their labels."""
+        codes = {name: code for code, name in enumerate(names)}
+        recoded = np.array([*(codes[name] for name in self.label_names), NO_LABEL], np.int32)
+        return Trees(self.batch, self.heads, recoded[self.labels], names)
+
+    @staticmethod
+    def concatenate(parts: Sequence["Trees"]) -> "Trees":
+        names = sorted({name for part in parts for name in part.label_names})
+        heads = np.concatenate([part.heads for part in parts])
+        labels = np.concatenate([part.with_label_names(names).labels for part in parts])
+        return Trees(Batch.concatenate(part.batch for part in parts), heads, labels, names)
+
 
 def word_indices(starts: NDArray[np.int32], sentences: Sequence[int] | NDArray[np.integer]) -> NDArray[np.intp]:
     """The words of these sentences, in their order."""
