@@ -17,9 +17,7 @@ from arcwise.errors import DataError, ModelError, UsageError
 from arcwise.registry import resolve_settings
 from arcwise.treebank import read_text
 
-torch, transformers, tokenizers, _, _ = map(
-    pytest.importorskip, ["torch", "transformers", "tokenizers", "onnx", "onnxruntime"]
-)
+torch, transformers, tokenizers, _ = map(pytest.importorskip, ["torch", "transformers", "tokenizers", "onnxruntime"])
 
 SMALL = "device=cpu scorer.arcs=32 scorer.labels=16"
 BILSTM = f"mst:neural {SMALL} epochs=25 rate=0.01 network.hidden=32 network.embedding=32"
@@ -233,7 +231,7 @@ def test_a_forged_model_is_refused_or_still_gives_trees(spec, tmp_path):
     model_bytes(trained(spec), tmp_path)
     component = storage.read(tmp_path / "saved.model")
     text, n_refused = word_salad([1, 2, 30]), 0
-    for part in (part for part in components(component.parts["parser"]) if part.kind != "lexicon"):
+    for part in components(component.parts["parser"]):
         changes = [(part.arrays, name, array[:-1]) for name, array in part.arrays.items()]
         changes += [
             (part.arrays, name, np.full(array.shape, np.nan, np.float32)) for name, array in part.arrays.items()

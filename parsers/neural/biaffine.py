@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from arcwise.features.lexicon import Lexicon
 from arcwise.label_set import LabelSet
-from arcwise.learning.epochs import Job, has_single_root
+from arcwise.learning.epochs import Epoch, Job, has_single_root
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.confidence import Calibrator
 from arcwise.mst.search import Search
@@ -115,5 +116,8 @@ def train_biaffine(
             settings.scorer.threshold,
         )
 
-    trained = fit(network, scorer, settings, lexicon, job, device, loss, export, lambda e: calibrator.lesson(e, export))
-    return calibrator.calibrated(trained)
+    def lesson(epoch: Epoch) -> NDArray[np.int32]:
+        return calibrator.lesson(epoch, export)  # type: ignore[arg-type]  # it uses only what a GraphParser has
+
+    trained = fit(network, scorer, settings, lexicon, job, device, loss, export, lesson)
+    return calibrator.calibrated(trained)  # type: ignore[arg-type, return-value]

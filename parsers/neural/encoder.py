@@ -84,7 +84,7 @@ class BiLstmEncoder(Encoder):
     def export(self) -> Component:
         table = GAIN * self.embeddings
         if self.pretrained is not None:
-            table = torch.cat([table, self.pretrained[1](self.pretrained[0].weight[1:])])
+            table = torch.cat([table, self.pretrained[1](self.pretrained.get_parameter("0.weight")[1:])])
         embeddings = np.rint(to_array(table).clip(-LIMIT, LIMIT) * (127 / LIMIT)).astype(np.int8)
         arrays: Arrays = {"keys": self.inputs.keys, "embeddings": embeddings}
         for number, lstm in enumerate(self.lstms):

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from arcwise.errors import ArcwiseError
 
-_TO_PARSE = ("onnx", "onnxruntime", "tokenizers")
+_TO_PARSE = ("onnxruntime", "tokenizers")
 
 
 def require_parsing() -> None:

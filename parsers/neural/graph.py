@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
+
+from arcwise.neural import onnx_messages
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 Run: TypeAlias = Callable[..., list[NDArray[Any]]]
@@ -41,21 +42,19 @@ class Graph:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.arrays = arrays
-        self._inputs: list[Any] = []
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        self._inputs: list[bytes] = []
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
 
     def input(self, dtype: type, *shape: int | None) -> str:
         name = f"input{len(self._inputs)}"
-        self._inputs.append(
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
-        )
+        self._inputs.append(onnx_messages.graph_input(name, dtype, shape))
         return name
 
-    def node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+    def node(self, operator: str, *inputs: str | NDArray[Any], domain: str = "", **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = f"value{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        self._nodes.append(onnx_messages.node(operator, domain, names, output, attributes))
         return output
 
     def to_bytes(self, values: str) -> str:
@@ -65,8 +64,8 @@ class Graph:
     def dense(self, name: str, row_bytes: str, n_inputs: int, n_outputs: int | None = None, bias: bool = True) -> str:
         weight = checked(self.arrays, f"{name}.weight", np.int8, n_inputs, n_outputs)
         scale, offset = (self.floats(f"{name}.{part}", weight.shape[1]) for part in ("scale", "bias"))
-        inputs = [row_bytes, weight, STEP, scale, ZERO, np.zeros(len(scale), np.int8), *[offset] * bias]
-        return self.node("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+        inputs: list[NDArray[Any]] = [weight, STEP, scale, ZERO, np.zeros(len(scale), np.int8), *[offset] * bias]
+        return self.node("MatMulIntegerToFloat", row_bytes, *inputs, domain="com.microsoft")
 
     def dense_from_floats(self, name: str, rows: str, n_inputs: int, n_outputs: int | None = None) -> str:
         """For values of any size: each row is scaled by its own range."""
@@ -80,16 +79,15 @@ class Graph:
 
     def compile(self, *outputs: str) -> Run:
         """A function from the inputs to `outputs`, which runs on its caller's thread, on several at once if need be."""
-        results = [helper.make_empty_tensor_value_info(name) for name in outputs]
-        graph = helper.make_graph(self._nodes, "arcwise", self._inputs, results, self._constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        graph = onnx_messages.graph(self._nodes, self._constants, self._inputs, outputs)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level, options.enable_mem_pattern = 1, 4, False
-        model = helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
+        model = onnx_messages.model(graph, {"": 17, "com.microsoft": 1})
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        names, wanted = [value.name for value in self._inputs], list(outputs)
+        names, wanted = [value.name for value in session.get_inputs()], list(outputs)
         return lambda *values: session.run(wanted, dict(zip(names, values, strict=True)))
 
     def _constant(self, array: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
-        return str(self._constants[-1].name)
+        name = f"constant{len(self._constants)}"
+        self._constants.append(onnx_messages.tensor(name, array))
+        return name

@@ -71,7 +71,11 @@ def load(component: Component) -> NeuralGraphParser:
     runtime = Runtime(parts["network"], lexicon, [*PROJECTIONS, *tags])
     if any(runtime.widths[name] != len(tags[name]) for name in tags):
         raise ValueError("the tags do not fit their weights")
-    shapes = {"by_distance": [None], "label_weights": [None, len(labels.names)], "label_bias": [len(labels.names)]}
+    shapes: dict[str, list[int | None]] = {
+        "by_distance": [None],
+        "label_weights": [None, len(labels.names)],
+        "label_bias": [len(labels.names)],
+    }
     arrays = {name: checked(component.arrays, name, np.float32, *shape) for name, shape in shapes.items()}
     return NeuralGraphParser(
         lexicon, runtime, arrays, labels, tags, *load_decoding(meta), meta["most_heads"], meta["threshold"]

@@ -58,10 +58,12 @@ class Projection(nn.Module):
         self.is_rectified = rectified or bool(second)
 
     def forward(self, values: Tensor) -> Tensor:
-        values = self.first(values)
+        result: Tensor = self.first(values)
         if self.is_rectified:
-            values = self.dropout(functional.leaky_relu(values, SLOPE))
-        return values if self.second is None else self.second(values)
+            result = self.dropout(functional.leaky_relu(result, SLOPE))
+        if self.second is not None:
+            result = self.second(result)
+        return result
 
     def export(self, name: str) -> Arrays:
         arrays = quantise(name, to_array(self.first.weight), to_array(self.first.bias))

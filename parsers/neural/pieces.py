@@ -14,7 +14,7 @@ from arcwise.treebank.trees import word_indices
 MOST_PIECES = 12  # of a word; a longer one loses its middle
 MOST_LETTERS = 200
 
-Indices = NDArray[np.intp]
+Indices = NDArray[np.integer]
 
 
 class Windows(NamedTuple):
@@ -23,7 +23,7 @@ class Windows(NamedTuple):
     pieces: Indices
     starts: Indices  # of each window, in `pieces`
     lengths: Indices  # without the two special pieces around each
-    firsts: Indices  # each sentence's first window, then their number
+    firsts: NDArray[np.int32]  # each sentence's first window, then their number
     owners: Indices  # [word, 2]: the window
     places: Indices  # [word, 2]: and the place in it, where 0 is the opening piece
 
@@ -67,5 +67,5 @@ class Cutter:
         return pieces[:-1][: MOST_PIECES - 1] + pieces[-1:] or [self.unknown]
 
 
-def _running(sizes: Indices) -> Indices:
-    return np.concatenate([[0], sizes.cumsum()])
+def _running(sizes: Indices) -> NDArray[np.int32]:
+    return np.concatenate([[0], sizes.cumsum()]).astype(np.int32)

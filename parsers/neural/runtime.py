@@ -40,7 +40,7 @@ class Runtime:
         """For each projection, a row for each row of `words.table`. Safe to call from several threads at once."""
         if not words.n_sentences:
             return {name: np.zeros((0, width), np.float32) for name, width in self.widths.items()}
-        tokens = np.empty((len(words.table), self.encoder.width), self.encoder.dtype)
+        tokens: NDArray[Any] = np.empty((len(words.table), self.encoder.width), self.encoder.dtype)
         tokens[words.word_tokens()] = self.encoder.encode(words)
         firsts = words.starts[:-1] + 2 * np.arange(words.n_sentences)
         tokens[firsts], tokens[firsts + 1] = self.markers
