@@ -1,6 +1,6 @@
 description: A BiLSTM that scores greedy transitions; needs arcwise[neural]
-system: arc-hybrid-swap
-epochs: 60
+system: arc-hybrid
+epochs: 50
 single_root: auto
 direction: left-to-right
 oracle: dynamic
@@ -16,15 +16,15 @@ column_dropout: 0.1
 guide_dropout: 0.5
 word_dropout: 1
 device: auto
-rate: 0.004
+rate: 0.005
 weight_decay: 0.05
 updates: 64
 network:
   embedding: 128
   hidden: 128
   layers: 2
-  input_dropout: 0.25
-  dropout: 0.25
+  input_dropout: 0.3
+  dropout: 0.35
   vectors: null
   most_vectors: 200000
 moves:
