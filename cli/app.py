@@ -22,6 +22,8 @@ COMMANDS = {
     "tag": "tag",
     "parse": "parse",
     "vote": "vote",
+    "adapt": "adapt",
+    "induce": "induce",
     "evaluate": "evaluate",
     "show": "show",
     "convert": "convert",

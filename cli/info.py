@@ -1,30 +1,52 @@
 """`arcwise info`."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 import arcwise
+from arcwise.cli.options import Encoding, LeaveOut
+from arcwise.errors import UsageError
 
 
 def info(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A trained model.")],
+    file: Annotated[str, typer.Argument(metavar="MODEL|TREEBANK", help="A trained model, or a treebank.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of YAML.")] = False,
     config: Annotated[bool, typer.Option("--config", help="Print only the settings, ready for `train -c`.")] = False,
+    input_format: Annotated[
+        Literal["conllu", "conllx", "malttab", "mst", "text"] | None,
+        typer.Option("--format", help="Of a treebank whose name does not tell."),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    skip_invalid: LeaveOut = False,
 ) -> None:
-    """Check a model, and show what it is and how it was trained.
+    """Check a model and show how it was trained, or show what a treebank is like.
 
-    A damaged or foreign file is refused, with exit status 1.
+    A damaged or foreign model is refused, with exit status 1. For a treebank (a file named like one, or - for
+    standard input), it prints the size, the word order and the richness of the morphology.
 
     Examples:
       arcwise info my.model
       arcwise info my.model --config > same.yaml
+      arcwise info train.conllu
     """
     from arcwise import storage
     from arcwise.config import to_yaml
+    from arcwise.treebank.formats import guess_format
 
-    loaded = (arcwise.load_tagger if storage.read(model).kind == "tagger" else arcwise.load)(model)
-    facts = loaded.settings if config else loaded.describe()
+    input_format = input_format or ("conllu" if file == "-" else guess_format(file))
+    if input_format and not storage.is_model(file):
+        from arcwise.cli.progress import show_progress
+        from arcwise.treebank import ReadOptions
+        from arcwise.treebank.statistics import describe_treebank
+
+        if config:
+            raise UsageError(f"--config prints a model's settings, and {file} is a treebank")
+        with show_progress(quiet=True) as progress:
+            facts = describe_treebank(file, ReadOptions(encoding, skip_invalid, input_format), progress)
+    else:
+        loaded = (arcwise.load_tagger if storage.read(file).kind == "tagger" else arcwise.load)(file)
+        facts = loaded.settings if config else loaded.describe()
     text = json.dumps(facts, indent=2, ensure_ascii=False) + "\n" if as_json else to_yaml(facts)
     typer.echo(text.encode(), nl=False)

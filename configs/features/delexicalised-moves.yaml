@@ -1,0 +1,20 @@
+# Moves, from UPOS and the tree so far.
+- s0.upos|s1.upos|b0.upos|b1.upos
+- s0.upos s1.upos|b0.upos|b1.upos
+- s1.upos s0.upos b0.upos
+- s1.upos s0.upos b0.upos b1.upos|s2.upos
+- s2.upos s1.upos s0.upos
+- s0.upos b0.upos b1.upos
+- s0.upos b0.upos b1.upos b2.upos
+- b0.upos b1.upos b2.upos
+- s0.upos s0-1.upos s0+1.upos
+- s0.upos b0-1.upos b0.upos
+- s0.upos b0.upos distance(s0,b0)
+- s1.upos s0.upos distance(s1,s0)
+- s0.upos s0.llabels|s0.rlabels
+- s1.upos s1.llabels|s1.rlabels
+- b0.upos b0.llabels
+- s0.upos b0.upos s0.llabels|s0.rlabels|b0.llabels
+- s0.upos s1.upos s0.llabels|s0.rlabels|s1.llabels|s1.rlabels
+- s1.upos s0.upos b0.upos s0.ldep.upos|s0.rdep.upos|s1.rdep.upos|b0.ldep.upos
+- direction(s1,s0) direction(s0,b0) s0.upos b0.upos

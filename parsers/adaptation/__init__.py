@@ -1,0 +1,1 @@
+"""Models for text that is unlike the treebank."""

@@ -1,0 +1,112 @@
+"""Which parsed sentences to trust, and which to give to a person."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.ballot import head_probabilities
+from arcwise.errors import UsageError
+from arcwise.model import FilePath, check_output
+from arcwise.parser import Parse
+from arcwise.progress import SILENT, Progress
+from arcwise.treebank import Batch, Field, ReadOptions, Source, render
+from arcwise.treebank.aligned import read_aligned
+from arcwise.treebank.formats import open_treebank
+from arcwise.treebank.trees import checked_trees
+
+Certainty = NDArray[np.float64]  # from 0 to 1, for each sentence
+
+THRESHOLDS = {"agreement": 1.0, "confidence": 0.95, "all": 0.0}
+
+
+def sentence_means(batch: Batch, values: NDArray[np.bool_] | NDArray[np.floating]) -> Certainty:
+    means: Certainty = np.add.reduceat(values, batch.starts[:-1], dtype=np.float64) / np.diff(batch.starts)
+    return means.round(9)  # so that a mean of exactly the threshold passes it
+
+
+def agreement(batch: Batch, parses: Sequence[Parse]) -> Certainty:
+    """The share of each sentence's words that have the same head and label in all the parses."""
+    first, *others = parses
+    codes = {name: code for code, name in enumerate(first.label_names)}
+    agrees = np.ones(batch.n_words, bool)
+    for other in others:
+        labels = np.array([codes.get(name, -1) for name in other.label_names], np.int32)[other.labels]
+        agrees &= (other.heads == first.heads) & (labels == first.labels)
+    return sentence_means(batch, agrees)
+
+
+def threshold_for(criterion: str, threshold: float | None) -> float:
+    if criterion not in THRESHOLDS:
+        raise UsageError(f"unknown way to select {criterion!r}; choose from {', '.join(THRESHOLDS)}")
+    if threshold is None:
+        return THRESHOLDS[criterion]
+    if criterion == "all":
+        raise UsageError("--threshold needs --select agreement or --select confidence")
+    if not 0 <= threshold <= 1:
+        raise UsageError("--threshold takes a number from 0 to 1")
+    return threshold
+
+
+def select(
+    files: Sequence[Source],
+    output: FilePath | None = None,
+    *,
+    threshold: float | None = None,
+    least_certain: int | None = None,
+    encoding: str = "utf-8",
+    progress: Progress = SILENT,
+) -> None:
+    """Writes the first file's sentences that reach the threshold or, least certain first, `least_certain` of them."""
+    criterion = "agreement" if len(files) > 1 else "confidence"
+    if least_certain is not None and threshold is not None:
+        raise UsageError("give either --threshold or --least-certain")
+    least = threshold_for(criterion, threshold)
+    check_output(output)
+    n_read = n_kept = 0
+
+    def judged() -> Iterator[tuple[Batch, Certainty]]:
+        nonlocal n_read
+        for batches in read_aligned(files, ReadOptions(encoding)):
+            batch = batches[0]
+            if batch.n_sentences:
+                n_read += batch.n_sentences
+                trees = [checked_trees(member, "selection") for member in batches]
+                parses = [Parse(tree.heads, tree.labels, tree.label_names) for tree in trees]
+                yield batch, agreement(batch, parses) if criterion == "agreement" else _stated_confidence(batch)
+
+    with open_treebank(output, None, encoding, progress) as write:
+        if least_certain is None:
+            for batch, certainty in judged():
+                kept = np.flatnonzero(certainty >= least)
+                n_kept += len(kept)
+                write(render(batch.select(kept), {}, keep_deps=True))
+        else:
+            batch, certainty = _least_certain(judged(), least_certain)
+            n_kept = batch.n_sentences
+            write(render(batch, {}, keep_deps=True, comments=[f"# certainty = {value:.3f}\n" for value in certainty]))
+    progress.note(f"kept {n_kept:,} of {n_read:,} sentences")
+
+
+def _least_certain(judged: Iterable[tuple[Batch, Certainty]], n: int) -> tuple[Batch, Certainty]:
+    """Of equally uncertain sentences, the earlier."""
+    worst, certainty = Batch(), np.zeros(0)
+    for batch, values in judged:
+        certainty = np.concatenate([certainty, values])
+        order = certainty.argsort(kind="stable")[:n]
+        worst, certainty = Batch.concatenate([worst, batch]).select(order), certainty[order]
+    return worst, certainty
+
+
+def _stated_confidence(batch: Batch) -> Certainty:
+    values = head_probabilities(batch)
+    is_sound = (values >= 0) & (values <= 1)
+    if batch.text.count(b"HeadProb=") < batch.n_words:  # a missing one reads as 1
+        codes, cells = batch.strings(Field.MISC)
+        is_sound &= np.array(["HeadProb=" in cell for cell in cells])[codes]
+    if not is_sound.all():
+        word = int(is_sound.argmin())
+        sentence = int(batch.starts.searchsorted(word, "right")) - 1
+        cause = "this word has no HeadProb from 0 to 1; parse with --confidence, or give two parses to compare"
+        raise batch.error(cause, sentence, word - int(batch.starts[sentence]))
+    return sentence_means(batch, values)
