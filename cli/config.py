@@ -1,5 +1,6 @@
 """`arcwise config`."""
 
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ from arcwise.errors import UsageError
 
 TAGGER = "tag"
 FEATURES = "features"
+INDUCED = ("dmv", "ccm")
 
 
 def config(
@@ -37,13 +39,15 @@ def config(
 
     if topic is not None and name is None and ":" in topic:
         topic, _, name = topic.partition(":")
-    if topic not in (None, FEATURES, TAGGER, *PARSERS):
-        raise UsageError(f"'{topic}' is neither a parser nor `features`; {suggest(topic, [*PARSERS, FEATURES])}")
+    if topic not in (None, FEATURES, TAGGER, *PARSERS, *INDUCED):
+        raise UsageError(f"'{topic}' is neither a parser nor `features`; {suggest(topic, [*PARSERS, TAGGER, *INDUCED, FEATURES])}")
     if topic is not None and topic != FEATURES:
         if topic == TAGGER:
             from arcwise.tagger.training import resolve_tagger
 
             settings: Struct = resolve_tagger(name, overrides or ())
+        elif topic in INDUCED:
+            settings = import_module(f"arcwise.induction.{topic}").resolve_settings(name, overrides or ())
         else:
             settings = resolve_settings(topic, name, overrides or ())
         typer.echo(to_yaml(settings).encode(), nl=False)

@@ -54,6 +54,10 @@ def train_parser(parser: str, settings: "ParserSettings", job: "Job") -> "Parser
 
 
 def load_parser(component: "Component") -> "Parser":
+    if component.kind == "dmv":
+        from arcwise.induction.dmv_parser import load
+
+        return load(component)
     if component.kind not in PARSERS:
         raise ValueError(f"unknown kind of parser '{component.kind}'")
     module = f"{component.kind}.parser"

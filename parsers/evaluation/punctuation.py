@@ -1,0 +1,19 @@
+"""What grammar induction and its evaluation take for punctuation."""
+
+from collections.abc import Callable
+
+from arcwise.evaluation.annotation import Column, Flags
+from arcwise.evaluation.schemes import is_punctuation
+
+WORD_TAGS = frozenset(
+    {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "SCONJ", "SYM", "VERB"}
+)
+
+
+def find_punctuation(upos: Column, read_forms: Callable[[], Column]) -> Flags:
+    """A universal tag decides; under X or any other tag, the form does."""
+    found = upos.where("PUNCT".__eq__)
+    is_open = ~found & ~upos.where(WORD_TAGS.__contains__)
+    if is_open.any():
+        found |= is_open & read_forms().where(is_punctuation)
+    return found

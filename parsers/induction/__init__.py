@@ -1,0 +1,1 @@
+"""Grammars learned from tag sequences alone."""
