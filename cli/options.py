@@ -50,3 +50,9 @@ Device = Annotated[
     str | None,
     typer.Option("--device", metavar="NAME", help="For neural presets: cpu, cuda, …; a GPU if there is one."),
 ]
+Weights = Annotated[
+    str | None,
+    typer.Option(
+        "--weights", metavar="W,W…", help="How often an epoch takes each TRAIN file's sentences, such as 1,10."
+    ),
+]

@@ -17,6 +17,7 @@ from arcwise.cli.options import (
     Seed,
     Threads,
     Treebanks,
+    Weights,
     WithTagger,
 )
 from arcwise.cli.progress import show_progress
@@ -60,6 +61,13 @@ def with_device(overrides: list[str] | None, device: str | None) -> list[str]:
     return [*(overrides or ()), *([f"device={device}"] if device else [])]
 
 
+def _numbers(text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(number) for number in text.split(",")]
+    except ValueError:
+        raise UsageError(f"--weights takes numbers with commas between them, not '{text}'") from None
+
+
 def train_command(parser: str) -> Callable[..., None]:
     def train(
         treebanks: Treebanks,
@@ -67,6 +75,7 @@ def train_command(parser: str) -> Callable[..., None]:
         dev: Dev = None,
         config: Config = "default",
         overrides: Overrides = None,
+        weights: Weights = None,
         tagger: WithTagger = False,
         device: Device = None,
         seed: Seed = 1,
@@ -83,6 +92,7 @@ def train_command(parser: str) -> Callable[..., None]:
                 config=config,
                 settings=with_device(overrides, device),
                 tagger=tagger,
+                weights=_numbers(weights),
                 seed=seed,
                 threads=threads,
                 encoding=encoding,
@@ -101,6 +111,7 @@ def train_tagger(
     dev: Dev = None,
     config: Config = "default",
     overrides: Overrides = None,
+    weights: Weights = None,
     seed: Seed = 1,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
@@ -121,6 +132,7 @@ def train_tagger(
                 dev=dev,
                 config=config,
                 settings=overrides or (),
+                weights=_numbers(weights),
                 seed=seed,
                 threads=threads,
                 encoding=encoding,

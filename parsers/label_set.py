@@ -1,6 +1,7 @@
 """The labels of a treebank's arcs, whatever model chooses among them."""
 
 from dataclasses import asdict, dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -36,6 +37,13 @@ class LabelSet:
         # Partly annotated trees may show a label without a head, or no root at all.
         on_root, on_word = on_root | ~on_root.any() | ~(on_root | on_word), on_word | ~on_root
         return cls(names, on_root.tolist(), on_word.tolist())
+
+    def merged(self, other: "LabelSet") -> "LabelSet":
+        """These labels, then the new ones; each may stand wherever either set allows it."""
+        names = self.names + [name for name in other.names if name not in self.names]
+        on_root = {*compress(self.names, self.on_root), *compress(other.names, other.on_root)}
+        on_word = {*compress(self.names, self.on_word), *compress(other.names, other.on_word)}
+        return LabelSet(names, [name in on_root for name in names], [name in on_word for name in names])
 
     @classmethod
     def load(cls, component: Component) -> Self:

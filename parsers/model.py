@@ -132,7 +132,18 @@ def describe(component: storage.Component) -> dict[str, Any]:
     for name, value in component.meta.items():
         if name == "templates":
             facts["template lines"] = len(value)
-        elif name not in ("on_root", "on_word", "scale", "usual_upos", "settings", "values", "classes"):
+        elif name not in (
+            "on_root",
+            "on_word",
+            "scale",
+            "usual_upos",
+            "settings",
+            "values",
+            "classes",
+            "outputs",
+            "widths",
+            "wildcards",
+        ):
             facts[name] = _in_one_line(value)
     facts |= {name: array.size for name, array in component.arrays.items()}
     return facts | {name: describe(part) for name, part in component.parts.items()}

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from arcwise._core.words import Words
 from arcwise.features.lexicon import Lexicon
+from arcwise.label_set import LabelSet
 from arcwise.storage import Component
 from arcwise.treebank import Batch, Field, Strings
 from arcwise.treebank.trees import word_indices
@@ -65,17 +66,6 @@ class Request:
 
 
 BEST_TREE = Request()
-
-
-class LabelSet(Protocol):
-    @property
-    def names(self) -> list[str]: ...
-
-    @property
-    def on_root(self) -> list[bool]: ...
-
-    @property
-    def on_word(self) -> list[bool]: ...
 
 
 class Parser(Protocol):

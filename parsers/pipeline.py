@@ -17,7 +17,7 @@ from arcwise.tags import fill_tags, find_untagged
 from arcwise.treebank import Batch, Field
 
 if TYPE_CHECKING:
-    from arcwise.tagger.tagger import Tagger
+    from arcwise.tagger.tagger import Tagger, TaggerPair
 
 
 class Prepared(NamedTuple):
@@ -32,7 +32,7 @@ class Pipeline:
     parser: Parser
     settings: dict[str, Any]  # complete, as `train -c` takes them
     guides: tuple["Pipeline | None", ...] = ()  # None stands for a guide whose trees come from a file
-    tagger: "Tagger | None" = None
+    tagger: "Tagger | TaggerPair | None" = None
 
     @property
     def n_guide_files(self) -> int:
@@ -59,8 +59,8 @@ class Pipeline:
             batch, words, faults | {sentence: _untagged_error(original, sentence, lexicon) for sentence in untagged}
         )
 
-    def parse(self, batch: Batch) -> Parse:
-        _, words, faults = self.prepare(batch)
+    def parse(self, batch: Batch, *, retag: bool = False) -> Parse:
+        _, words, faults = self.prepare(batch, retag=retag)
         if faults:
             raise faults[min(faults)]
         return self.parser.parse(words)

@@ -1,10 +1,14 @@
 """From treebank files to a model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise.errors import UsageError
 from arcwise.learning.epochs import Job
 from arcwise.model import Model
 from arcwise.pipeline import Pipeline
@@ -12,9 +16,11 @@ from arcwise.progress import SILENT, Progress
 from arcwise.recipe import Recipe
 from arcwise.registry import Overrides, accepts_partial_trees
 from arcwise.threads import usable_cpus
-from arcwise.treebank import ReadOptions, read_trees
+from arcwise.treebank import ReadOptions, Trees, read_trees
 from arcwise.treebank.formats import FormatName
-from arcwise.treebank.reader import Sources
+from arcwise.treebank.reader import Sources, listed
+
+MOST_WEIGHT = 1000
 
 
 def train(
@@ -25,6 +31,7 @@ def train(
     config: str | Path | None = None,
     settings: Overrides = (),
     tagger: bool | str | Path = False,
+    weights: Sequence[float] | None = None,
     seed: int = 1,
     threads: int | None = None,
     encoding: str = "utf-8",
@@ -35,9 +42,12 @@ def train(
     """Trains "malt" or "mst" with a preset or YAML file as `config`, and `settings` on top of it.
 
     With `tagger` (true, or its preset or YAML file), the model also tags, and the parser learns from predicted tags.
+    `weights` tells how often, on average, an epoch takes each sentence of each file.
     """
     recipe, learn = Recipe.of(parser, config, settings), with_tagger(tagger)
-    job = read_job([recipe], train, dev, ReadOptions(encoding, skip_invalid, input_format), seed, threads, progress)
+    job = read_job(
+        [recipe], train, dev, ReadOptions(encoding, skip_invalid, input_format), seed, threads, progress, weights
+    )
     return Model(learn(job, recipe.train), record_of(job))
 
 
@@ -64,16 +74,31 @@ def read_job(
     seed: int,
     threads: int | None,
     progress: Progress,
+    weights: Sequence[float] | None = None,
 ) -> Job:
     """Reads data that all of the recipes can learn from."""
     partial = all(accepts_partial_trees(recipe.kind) for recipe in recipes)
-    trees = read_trees(train, options, progress, partial=partial)
+    trees, by_sentence = read_weighted(
+        train, weights, lambda files: read_trees(files, options, progress, partial=partial)
+    )
     dev_trees = None if dev is None else read_trees(dev, options, progress, partial=partial)
     batch = trees.batch
     progress.note(f"{batch.n_sentences:,} sentences, {batch.n_words:,} words and {len(trees.label_names)} labels")
     if n_open := int(((trees.heads < 0) | (trees.labels < 0)).sum()):
         progress.warn(f"{n_open:,} training words have no HEAD or no DEPREL; learning from the rest")
-    return Job(trees, dev_trees, seed, threads or usable_cpus(), progress)
+    return Job(trees, dev_trees, seed, threads or usable_cpus(), progress, weights=by_sentence)
+
+
+def read_weighted(
+    files: Sources, weights: Sequence[float] | None, read: Callable[[Sources], Trees]
+) -> tuple[Trees, NDArray[np.float64] | None]:
+    """The files' sentences, and each one's weight."""
+    if weights is None:
+        return read(files), None
+    if len(weights) != len(listed(files)) or not all(0 < weight <= MOST_WEIGHT for weight in weights):
+        raise UsageError(f"--weights takes one number for each training file, above 0 and up to {MOST_WEIGHT}")
+    parts = [read(file) for file in listed(files)]
+    return Trees.concatenate(parts), np.repeat(np.array(weights, float), [part.batch.n_sentences for part in parts])
 
 
 def record_of(job: Job) -> dict[str, Any]:

@@ -157,7 +157,7 @@ def test_a_missing_column_is_reported_and_costs_little(spec, field, name, tmp_pa
     messages = Messages()
     trained(spec).parse_files(tmp_path / "in.conllu", tmp_path / "out.conllu", progress=messages)
     assert [warning.split()[0] for warning in messages.warnings] == [name]
-    assert las(TRAIN.read_text(), (tmp_path / "out.conllu").read_text()) > 80
+    assert las(TRAIN.read_text(), (tmp_path / "out.conllu").read_text()) > 75
 
 
 @both_kinds

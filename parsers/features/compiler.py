@@ -65,7 +65,7 @@ def compile_templates(
     """The program and hashing recipes for `arcwise._core.weights`. Adds the columns that they read to `lexicon`."""
     compiler = _Compiler(scope, lexicon)
     compiled = []
-    for atoms in expand(templates, len(lexicon.attributes), len(lexicon.counted_tags)):
+    for atoms in expand(templates, len(lexicon.attributes), len(lexicon.wild_tags)):
         try:
             compiled.append(compiler.template(atoms))
         except UsageError as error:
@@ -257,7 +257,7 @@ class _Compiler:
         return _numbered(text, self.lexicon.attributes)
 
     def tag_name(self, text: str) -> str:
-        return _numbered(text, self.lexicon.counted_tags)
+        return _numbered(text, self.lexicon.wild_tags)
 
     def call(self, function: str, arguments: list[str]) -> Atom:
         if function not in _FUNCTIONS:

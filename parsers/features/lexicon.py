@@ -1,5 +1,6 @@
 """What a model knows about words, and the columns that its features read."""
 
+import copy
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -42,7 +43,8 @@ class Lexicon:
         self.vocabulary = vocabulary  # hashes of the known forms, lemmas and tags
         self.tags = {name: list(tags[name]) for name in tags}  # of each tag column, the most frequent first
         self.attributes = list(attributes)  # of FEATS, which `[*]` stands for
-        self.counted_tags = list(counted_tags)  # which `between(…,*)` stands for
+        self.counted_tags = list(counted_tags)  # which `between` can count
+        self.wild_tags = self.counted_tags  # which `between(…,*)` stands for
         self.filled = [name for name in WHOLE_FIELDS if name in filled]  # the columns that most training words have
         self.usual_upos = usual_upos  # of each XPOS
         self.is_mirrored = bool(is_mirrored)  # does the parser see each sentence from right to left?
@@ -87,6 +89,26 @@ class Lexicon:
             for name in ("tags", "attributes", "counted_tags", "filled", "usual_upos", "is_mirrored", "n_guides")
         }
         return Component("lexicon", meta, {"vocabulary": self.vocabulary})
+
+    def merged(self, new: "Lexicon", *, counts_both: bool = False) -> "Lexicon":
+        """Knows the words and tags of both, and keeps this one's wildcards, which its weights depend on."""
+        assert self.vocabulary is not None and new.vocabulary is not None
+        return Lexicon(
+            np.union1d(self.vocabulary, new.vocabulary),
+            {name: list(dict.fromkeys(tags + new.tags[name])) for name, tags in self.tags.items()},
+            self.attributes,
+            list(dict.fromkeys(self.counted_tags + new.counted_tags * counts_both)),
+            [name for name in new.filled if name in self.filled] or self.filled,
+            new.usual_upos | self.usual_upos,
+            self.is_mirrored,
+            self.n_guides,
+        )
+
+    def with_wildcards(self, attributes: Sequence[str], tags: Sequence[str]) -> "Lexicon":
+        """For compiling another model's templates: it adds its columns to this lexicon's."""
+        view = copy.copy(self)
+        view.attributes, view.wild_tags = list(attributes), list(tags)
+        return view
 
     @property
     def needs_tags(self) -> bool:

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
 from arcwise._core.program import Program
 from arcwise._core.weights import Learner, Scorer
+from arcwise.errors import UsageError
 from arcwise.features.compiler import CompiledTemplate, compile_templates
 from arcwise.features.lexicon import Lexicon
 from arcwise.features.scopes import Scope
@@ -23,22 +26,48 @@ class Linear:
     templates: Sequence[str]
     compiled: tuple[Program, list[CompiledTemplate]]
     scorer: Scorer
+    mixture: Component | None = None  # as it is stored, if this is a weighted sum of linear models
 
     @classmethod
     def untrained(
-        cls, settings: "LinearSettings", scope: Scope, lexicon: Lexicon, n_outputs: int, n_words: int
+        cls,
+        settings: "LinearSettings",
+        scope: Scope,
+        lexicon: Lexicon,
+        n_outputs: int,
+        n_words: int,
+        prior: "Linear | None" = None,
     ) -> Self:
+        """Starts from zero, or from the weights of `prior`, whose outputs must come first."""
         templates = settings.templates(lexicon.n_guides)
         compiled = compile_templates(templates, scope, lexicon)
         bits = min(max(math.ceil(math.log2(n_words * settings.weights_per_word)), FEWEST_BITS), settings.max_bits)
-        return cls(templates, compiled, Learner(*compiled, n_outputs, bits, settings.dropout))
+        if prior and prior.mixture:
+            raise UsageError("an interpolated model cannot learn more; fine-tune its members, and interpolate again")
+        if prior:
+            bits = len(prior.scorer.weights).bit_length() - 1
+        learner = Learner(*compiled, n_outputs, bits, settings.dropout)
+        if prior:
+            np.multiply(prior.scorer.weights, np.float32(prior.scorer.scale / (1 - settings.dropout)), learner.weights)
+        return cls(templates, compiled, learner)
 
     @classmethod
     def load(cls, component: Component, scope: Scope, lexicon: Lexicon, n_outputs: int) -> Self:
-        templates = component.meta["templates"]
-        compiled = compile_templates(templates, scope, lexicon)
+        meta = component.meta
+        if component.kind == "mixture":
+            from arcwise._core.mixture import Mixture
+
+            members = [
+                cls.load(part, scope, lexicon.with_wildcards(*wildcards), width)
+                for part, wildcards, width in zip(
+                    component.parts.values(), meta["wildcards"], meta["widths"], strict=True
+                )
+            ]
+            scorer = Mixture([member.scorer for member in members], meta["shares"], meta["outputs"], n_outputs)
+            return cls((), members[0].compiled, scorer, component)
+        compiled = compile_templates(meta["templates"], scope, lexicon)
         return cls(
-            templates, compiled, Scorer(*compiled, n_outputs, component.arrays["weights"], component.meta["scale"])
+            meta["templates"], compiled, Scorer(*compiled, n_outputs, component.arrays["weights"], meta["scale"])
         )
 
     def averaged(self) -> Self:
@@ -49,4 +78,4 @@ class Linear:
 
     def component(self) -> Component:
         meta = {"templates": list(self.templates), "scale": self.scorer.scale}
-        return Component("linear", meta, {"weights": self.scorer.weights})
+        return self.mixture or Component("linear", meta, {"weights": self.scorer.weights})

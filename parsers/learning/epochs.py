@@ -31,10 +31,12 @@ class Job:
     progress: Progress
     guides: Sequence[Parse] = ()  # other parsers' trees for the training data
     dev_guides: Sequence[Parse] = ()
+    prior: Parser | None = None  # whose weights to start from
     weights: NDArray[np.float64] | None = None  # how often each sentence comes up in an epoch, on average
 
     def collect_lexicon(self, *, is_mirrored: bool = False) -> Lexicon:
-        return Lexicon.collect(self.trees.batch, is_mirrored=is_mirrored, n_guides=len(self.guides))
+        lexicon = Lexicon.collect(self.trees.batch, is_mirrored=is_mirrored, n_guides=len(self.guides))
+        return self.prior.lexicon.merged(lexicon) if self.prior else lexicon
 
     def words(self, lexicon: Lexicon) -> Words:
         return lexicon.extract(self.trees.batch, self.guides)
@@ -56,6 +58,7 @@ def has_single_root(settings: ParserSettings, job: Job) -> bool:
     batch = job.trees.batch
     exceptions = np.flatnonzero(np.add.reduceat(job.trees.heads == 0, batch.starts[:-1], dtype=np.int32) > 1)
     is_usual = batch.n_sentences - len(exceptions) >= SINGLE_ROOT_SHARE * batch.n_sentences
+    is_usual = job.prior.single_root if job.prior else is_usual
     single_root = is_usual if settings.single_root == "auto" else settings.single_root
     if len(exceptions):
         result = "every parse will have one" if single_root else "so may the parses"

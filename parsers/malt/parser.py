@@ -34,7 +34,7 @@ class MaltParser:
 
 def load(component: Component) -> MaltParser:
     lexicon = Lexicon.load(component.parts["lexicon"])
-    labels = LabelModel.load(component.parts["labels"], scopes.MOVE_LABEL, lexicon)
+    labels = LabelModel.stored(component.parts["labels"], scopes.MOVE_LABEL, lexicon)
     search = Search.load(component, len(labels.names), is_mirrored=lexicon.is_mirrored)
     moves = Linear.load(component.parts["moves"], scopes.MOVE, lexicon, search.transitions().n_moves)
     return MaltParser(lexicon, moves, labels, search)

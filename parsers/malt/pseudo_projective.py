@@ -64,6 +64,16 @@ class Lowering:
         """For each marked label."""
         return np.equal(self.meanings[:, _ORIGIN], Origin.COVERED)
 
+    def merged(self, marked_names: list[str], other: "Lowering", other_marked_names: list[str]) -> "Lowering":
+        """For this one's marked labels, followed by those that only the other has."""
+        names = list(dict.fromkeys(self.names + other.names))
+        codes = np.array([names.index(name) for name in other.names])
+        added = other.meanings[[name not in marked_names for name in other_marked_names]]
+        added[:, :_IS_ON_PATH] = np.where(added >= 0, codes[added.clip(0, len(codes) - 1)], added)[:, :_IS_ON_PATH]
+        counts = np.pad(self.counts, [(0, 0), (0, len(names) - len(self.names))])
+        counts[:, codes] += other.counts
+        return Lowering(names, np.concatenate([self.meanings, added]), counts)
+
     def lower(self, parse: Parse, starts: NDArray[np.int32], *, single_root: bool) -> Parse:
         """Trees with plain labels, from trees with any marks. Safe to call from several threads at once.
 

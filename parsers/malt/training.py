@@ -31,12 +31,17 @@ def complete(settings: Settings) -> Settings:
 def train(settings: Settings, job: Job) -> MaltParser:
     search, trees = prepare(settings, job)
     lexicon = job.collect_lexicon(is_mirrored=search.is_mirrored)
-    parser = MaltParser(
-        lexicon,
-        Linear.untrained(settings.moves, scopes.MOVE, lexicon, search.transitions().n_moves, len(trees.heads)),
-        LabelModel.untrained(settings.labels, scopes.MOVE_LABEL, lexicon, trees),
-        search,
+    prior = job.prior if isinstance(job.prior, MaltParser) else None
+    n_moves = search.transitions().n_moves
+    moves = Linear.untrained(
+        settings.moves, scopes.MOVE, lexicon, n_moves, len(trees.heads), prior.moves if prior else None
     )
+    labeller = LabelModel.untrained(settings.labels, scopes.MOVE_LABEL, lexicon, trees, prior.labels if prior else None)
+    if prior:
+        if (old := prior.search.lowering) and search.lowering:
+            search = replace(search, lowering=old.merged(prior.labels.names, search.lowering, trees.label_names))
+        trees = trees.with_label_names(labeller.names)
+    parser = MaltParser(lexicon, moves, labeller, search)
     heads, labels = derivable_trees(trees, search, job)
 
     def learn(epoch: Epoch) -> None:

@@ -137,7 +137,7 @@ def load(component: Component) -> MstParser:
         lexicon,
         Linear.load(stored["pruner"], scopes.ARC, lexicon, 1),
         {name: Linear.load(stored[name], part.scope, lexicon, 1) for name, part in PARTS.items() if name in stored},
-        LabelModel.load(stored["labels"], scopes.TREE_LABEL, lexicon),
+        LabelModel.stored(stored["labels"], scopes.TREE_LABEL, lexicon),
         *load_decoding(meta),
         meta["most_heads"],
         meta["threshold"],

@@ -82,21 +82,29 @@ def complete(settings: Settings) -> Settings:
 def train(settings: Settings, job: Job) -> MstParser:
     trees, lexicon = job.trees, job.collect_lexicon()
     n_words = len(trees.heads)
+    prior = job.prior if isinstance(job.prior, MstParser) else None
+    old_parts = prior.parts if prior else {}
     parser = MstParser(
         lexicon,
-        Linear.untrained(settings.pruner, scopes.ARC, lexicon, 1, n_words),
+        Linear.untrained(settings.pruner, scopes.ARC, lexicon, 1, n_words, prior.pruner if prior else None),
         {
-            name: Linear.untrained(getattr(settings, name), PARTS[name].scope, lexicon, 1, n_words)
+            name: Linear.untrained(getattr(settings, name), PARTS[name].scope, lexicon, 1, n_words, old_parts.get(name))
             for name in used_parts(settings)
         },
-        LabelModel.untrained(settings.labels, scopes.TREE_LABEL, lexicon, trees),
-        Search(_choose_decoder(settings, trees), settings.iterations, has_single_root(settings, job)),
-        Calibration(HEAD_TEMPERATURE),
-        Calibration(max(settings.labels.margin, 1) / 3),
+        LabelModel.untrained(settings.labels, scopes.TREE_LABEL, lexicon, trees, prior.labels if prior else None),
+        Search(
+            prior.search.decoder if prior else _choose_decoder(settings, trees),
+            settings.iterations,
+            has_single_root(settings, job),
+        ),
+        prior.head_calibration if prior else Calibration(HEAD_TEMPERATURE),
+        prior.label_calibration if prior else Calibration(max(settings.labels.margin, 1) / 3),
         settings.pruner.most_heads,
         settings.pruner.threshold,
     )
-    calibrator = Calibrator(job, settings.epochs if settings.calibrate else 0)
+    trees = trees.with_label_names(parser.labels.names)
+    # A prior's calibration is better than one on a few held-out sentences.
+    calibrator = Calibrator(job, settings.epochs if settings.calibrate and (job.dev or not prior) else 0)
     parser = _train_pruner(parser, settings, job, calibrator)
     widely_pruned = replace(parser, threshold=settings.pruner.training_threshold)
     losses = ((trees.heads >= 0) & (settings.punctuation_loss or ~find_punctuation(trees.batch))).astype(np.uint8)

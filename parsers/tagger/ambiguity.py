@@ -22,14 +22,17 @@ class Ambiguity:
     dictionary: Dictionary
 
     @classmethod
-    def collect(cls, words: Words, tags: Strings) -> tuple[Self, Strings]:
-        """Also returns each training word's class as it would be without that word, as new text will find it."""
+    def collect(cls, words: Words, tags: Strings, prior: "Ambiguity | None" = None) -> tuple[Self, Strings]:
+        """Also returns each training word's class as it would be without that word, as new text will find it.
+
+        The forms that `prior` knows keep their classes.
+        """
         forms, form_codes = np.unique(_forms(words), return_inverse=True)
         form_of, tag_of, pair_codes = distinct_pairs(form_codes.astype(np.int32), tags.codes)
         counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         for form, tag, count in zip(form_of, tag_of, np.bincount(pair_codes).tolist(), strict=True):
             counts[form][tags.names[tag]] = count
-        classes = {"": 0}
+        classes = {name: code for code, name in enumerate(prior.classes if prior else [""])}
 
         def class_of(uses: Counter[str]) -> int:
             usual = [tag for tag, count in uses.most_common(MOST_IN_CLASS) if count >= LEAST_SHARE * uses.total()]
@@ -39,9 +42,10 @@ class Ambiguity:
         without = [
             class_of(counts[form] - Counter([tags.names[tag]])) for form, tag in zip(form_of, tag_of, strict=True)
         ]
-        return cls(list(classes), Dictionary.of(forms, whole)), Strings(
-            np.array(without, np.int32)[pair_codes], list(classes)
-        )
+        dictionary, codes = Dictionary.of(forms, whole), np.array(without, np.int32)[pair_codes]
+        if prior:
+            dictionary, codes = prior.dictionary.over(dictionary), prior.dictionary.look_up(_forms(words), codes)
+        return cls(list(classes), dictionary), Strings(codes, list(classes))
 
     @classmethod
     def load(cls, component: Component) -> Self:

@@ -38,6 +38,12 @@ class Dictionary:
     def component(self) -> Component:
         return Component("dictionary", arrays={"keys": self.keys, "values": self.values})
 
+    def over(self, other: "Dictionary | None") -> Self:
+        """With the other's entries for the keys that this one lacks."""
+        if other is None:
+            return self
+        return self.of(np.concatenate([self.keys, other.keys]), np.concatenate([self.values, other.values]))
+
     def look_up(self, keys: NDArray[np.uint64], defaults: NDArray[np.int32]) -> NDArray[np.int32]:
         keys, codes = np.unique(keys, return_inverse=True)  # sorted keys are quicker to look up
         places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)

@@ -1,12 +1,13 @@
 """A trained tagger as users save, load and apply it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from arcwise import storage
 from arcwise.errors import ModelError
-from arcwise.model import FilePath, check_output, describe, loading
+from arcwise.model import FilePath, Model, check_output, describe, load, loading
 from arcwise.progress import SILENT, Progress
 from arcwise.registry import Overrides
 from arcwise.tagger import tagger
@@ -18,7 +19,7 @@ from arcwise.treebank.reader import Sources, map_batches, map_text
 
 @dataclass(frozen=True)
 class TagModel:
-    tagger: tagger.Tagger
+    tagger: tagger.Tagger | tagger.TaggerPair
     training: dict[str, Any]
 
     @property
@@ -74,12 +75,17 @@ def load_tagger(path: FilePath) -> TagModel:
         return model
 
 
+def load_any(path: FilePath) -> Model | TagModel:
+    return load_tagger(path) if storage.read(path).kind == "tagger" else load(path)
+
+
 def train_tagger(
     train: Sources,
     *,
     dev: Sources | None = None,
     config: str | Path | None = None,
     settings: Overrides = (),
+    weights: Sequence[float] | None = None,
     seed: int = 1,
     threads: int | None = None,
     encoding: str = "utf-8",
@@ -89,10 +95,11 @@ def train_tagger(
     """Learns whichever of UPOS, XPOS, FEATS and LEMMA the data has. It needs no trees."""
     from arcwise.learning.epochs import Job
     from arcwise.tagger import training
-    from arcwise.training import record_of
+    from arcwise.training import read_weighted, record_of
 
     resolved = training.resolve_tagger(config, settings)
-    data = training.read_tagged(train, ReadOptions(encoding, skip_invalid), progress)
-    dev_data = None if dev is None else training.read_tagged(dev, ReadOptions(encoding, skip_invalid), progress)
-    job = Job(data, dev_data, seed, threads or usable_cpus(), progress)
+    options = ReadOptions(encoding, skip_invalid)
+    data, by_sentence = read_weighted(train, weights, lambda files: training.read_tagged(files, options, progress))
+    dev_data = None if dev is None else training.read_tagged(dev, options, progress)
+    job = Job(data, dev_data, seed, threads or usable_cpus(), progress, weights=by_sentence)
     return TagModel(training.train(resolved, job), record_of(job))

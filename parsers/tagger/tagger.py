@@ -23,6 +23,7 @@ from arcwise.treebank import Batch, Field, Strings
 
 # The first stage's guide is each form's ambiguity class. A later one's are the first stage, and the stage before it.
 N_GUIDES = 2
+ODDS_TEMPERATURE = 10.0
 ALL_BUT_FORM = sum(1 << field for field in (Field.LEMMA, Field.UPOS, Field.XPOS, Field.FEATS))
 
 
@@ -36,7 +37,7 @@ class Stage:
     @classmethod
     def load(cls, component: Component, lexicon: Lexicon, n_rows: int) -> Self:
         columns, values, choices = component.meta["columns"], component.meta["values"], component.arrays["choices"]
-        model = LabelModel.load(component.parts["model"], scopes.TAG, lexicon)
+        model = LabelModel.stored(component.parts["model"], scopes.TAG, lexicon)
         is_sound = choices.dtype == np.int32 and choices.shape == (n_rows, len(model.names))
         if not is_sound or not 0 <= choices.min() <= choices.max() < len(values) or set("\r\n") & set("".join(values)):
             raise ValueError("a tagger's choices do not fit its values")
@@ -50,9 +51,11 @@ class Stage:
         meta = {"columns": self.columns, "values": self.values}
         return Component("stage", meta, {"choices": self.choices}, {"model": self.model.component()})
 
-    def choose(self, words: Words, rows: NDArray[np.int32]) -> Strings:
+    def choose(self, words: Words, rows: NDArray[np.int32], odds: NDArray[np.float32] | None) -> Strings:
         flat = np.zeros(words.n_words, np.int32)
-        ranks = self.model.kernel.label_trees(words, flat, np.arange(words.n_sentences, dtype=np.int32))
+        ranks = self.model.kernel.label_trees(
+            words, flat, np.arange(words.n_sentences, dtype=np.int32), odds=odds, temperature=ODDS_TEMPERATURE
+        )
         return Strings(self.choices[rows, ranks], self.values)
 
 
@@ -64,15 +67,15 @@ class Tagger:
     dictionary: Dictionary | None
     settings: dict[str, Any]
 
-    def tag(self, batch: Batch) -> dict[Field, Strings]:
-        """Reads FORM alone. Safe to call from several threads at once."""
+    def tag(self, batch: Batch, odds: NDArray[np.float32] | None = None) -> dict[Field, Strings]:
+        """Reads FORM alone; `odds` receives the first stage's log odds. Safe to call from several threads at once."""
         rows = np.zeros(batch.n_words, np.int32)
         guides = [as_guide(Strings(rows, [""]))] * N_GUIDES
         words = self.lexicon.extract(batch, guides, np.full(batch.n_sentences, ALL_BUT_FORM, np.uint8))
         self.lexicon.show_guide(words, 0, as_guide(self.ambiguity.of(words)))
         columns = {}
         for stage in self.stages:
-            chosen = stage.choose(words, rows)
+            chosen = stage.choose(words, rows, odds if stage is self.stages[0] else None)
             if stage is self.stages[0]:
                 tags, rows = chosen, chosen.codes
                 self.lexicon.show_guide(words, 0, as_guide(chosen))
@@ -95,11 +98,46 @@ class Tagger:
         return Component("tagger", {"settings": self.settings}, parts={"lexicon": self.lexicon.component(), **parts})
 
 
+@dataclass(frozen=True, eq=False)
+class TaggerPair:
+    """Two taggers' choices have no common codes to add scores by, so the surer one decides each word."""
+
+    first: Tagger
+    second: Tagger
+    share: float  # of the first
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.first.settings
+
+    def tag(self, batch: Batch) -> dict[Field, Strings]:
+        odds = np.zeros((2, batch.n_words), np.float32)
+        first, second = self.first.tag(batch, odds[0]), self.second.tag(batch, odds[1])
+        sureness = np.logaddexp(0, odds.round(3))
+        takes_first = self.share * sureness[0] > (1 - self.share) * sureness[1]
+        columns = second | first
+        for field in first.keys() & second.keys():
+            codes = np.where(takes_first, first[field].codes, second[field].codes + len(first[field].names))
+            columns[field] = Strings(codes, [*first[field].names, *second[field].names])
+        return columns
+
+    def component(self) -> Component:
+        parts = {"first": self.first.component(), "second": self.second.component()}
+        return Component("tagger", {"share": self.share}, parts=parts)
+
+
 def as_guide(chosen: Strings) -> Parse:
     return Parse(np.zeros_like(chosen.codes), chosen.codes, list(chosen.names))
 
 
-def load(component: Component) -> Tagger:
+def load(component: Component) -> Tagger | TaggerPair:
+    if "share" in component.meta:
+        first, second = (_load_single(component.parts[name]) for name in ("first", "second"))
+        return TaggerPair(first, second, float(component.meta["share"]))
+    return _load_single(component)
+
+
+def _load_single(component: Component) -> Tagger:
     parts = component.parts
     lexicon = Lexicon.load(parts["lexicon"])
     stages = [Stage.load(parts["stage1"], lexicon, 1)]

@@ -16,7 +16,8 @@ from arcwise.features.compiler import compile_templates
 from arcwise.features.lexicon import Lexicon
 from arcwise.features.linear import Linear
 from arcwise.features.templates import include_sets
-from arcwise.labels import MOST_LABELS, LabelModel
+from arcwise.label_set import MOST_LABELS
+from arcwise.labels import LabelModel
 from arcwise.learning.epochs import Job, draw_epochs
 from arcwise.learning.folds import join_folds, map_folds, split_folds
 from arcwise.learning.settings import ClassifierSettings, Count, DataSettings
@@ -26,7 +27,7 @@ from arcwise.tagger.ambiguity import Ambiguity
 from arcwise.tagger.dictionary import distinct_pairs
 from arcwise.tagger.lemmas import find_rules, usual_rules
 from arcwise.tagger.tagger import N_GUIDES, Stage, Tagger, as_guide
-from arcwise.tags import with_columns
+from arcwise.tags import is_empty, with_columns
 from arcwise.treebank import Batch, Field, ReadOptions, Strings, Trees, read_treebank, source_name
 from arcwise.treebank.reader import Sources, listed
 
@@ -66,39 +67,59 @@ def read_tagged(sources: Sources, options: ReadOptions, progress: Progress) -> T
     return flat_trees(batch.select(np.arange(batch.n_sentences)))
 
 
-def train(settings: Settings, job: Job) -> Tagger:
-    """With dev data, each stage keeps its best epoch."""
+def train(settings: Settings, job: Job, prior: Tagger | None = None) -> Tagger:
+    """With dev data, each stage keeps its best epoch. A `prior` gives the stages, and the weights to start from."""
     batch = job.trees.batch
-    plan = _plan_stages(batch)
+    plan = [stage.columns for stage in prior.stages] if prior else _plan_stages(batch)
     blanks = {Field[name]: np.full(batch.n_words, -1, np.int32) for name in ("LEMMA", "UPOS", "XPOS", "FEATS")}
     bare = replace(job, trees=flat_trees(with_columns(batch, blanks)))
     lexicon = Lexicon.collect(bare.trees.batch, n_guides=N_GUIDES)
     first = previous = Strings(bare.trees.heads, [""])
+    if prior:
+        lexicon = prior.lexicon.merged(lexicon)
+        batch = _fill_absent_columns(batch, prior)
     words = lexicon.extract(bare.trees.batch, [as_guide(first)] * N_GUIDES)
-    ambiguity, classes = Ambiguity.collect(words, read_values(batch, plan[0]))
+    ambiguity, classes = Ambiguity.collect(words, read_values(batch, plan[0]), prior.ambiguity if prior else None)
     tagger = Tagger(lexicon, ambiguity, [], None, msgspec.to_builtins(settings))
-    for columns in plan:
-        gold = read_values(batch, columns)
+    for index, columns in enumerate(plan):
+        old = prior.stages[index] if prior else None
+        gold = _after(old.values if old else [], read_values(batch, columns))
         is_lemma = columns == ["LEMMA"]
         if is_lemma:
-            tagger = replace(tagger, dictionary=usual_rules(Strings(*batch.strings(Field.FORM)), first, gold.codes))
-        choices, ranks = _rank_values(first, gold, MOST_RULES if is_lemma else MOST_LABELS)
-        part = settings.lemmas if is_lemma else settings.morphology if tagger.stages else settings.tags
+            dictionary = usual_rules(Strings(*batch.strings(Field.FORM)), first, gold.codes)
+            tagger = replace(tagger, dictionary=dictionary.over(prior.dictionary if prior else None))
+        choices, ranks = _rank_values(first, gold, MOST_RULES if is_lemma else MOST_LABELS, old)
+        part = settings.lemmas if is_lemma else settings.morphology if index else settings.tags
         names = [str(rank) for rank in range(choices.shape[1])]
-        linear = Linear.untrained(part, scopes.TAG, lexicon, max(len(names), FEWEST_OUTPUTS), batch.n_words)
+        width = max(len(names), FEWEST_OUTPUTS)
+        linear = Linear.untrained(part, scopes.TAG, lexicon, width, batch.n_words, old.model.linear if old else None)
         model = LabelModel(names, [True] * len(names), [True] * len(names), linear, part.margin)
-        guided = replace(bare, guides=[as_guide(first if tagger.stages else classes), as_guide(previous)])
+        guided = replace(bare, guides=[as_guide(first if index else classes), as_guide(previous)])
         tagger = _train_stage(tagger, Stage(columns, list(gold.names), choices, model), ranks, settings, guided)
-        first, previous = first if len(tagger.stages) > 1 else gold, gold
+        first, previous = first if index else gold, gold
     return tagger
 
 
-def train_for_parser(settings: Settings, job: Job) -> tuple[Tagger, Job]:
+def _fill_absent_columns(batch: Batch, prior: Tagger) -> Batch:
+    """New data that lacks a column must not teach the tagger to leave it empty, so it gets the tagger's own guesses."""
+    guesses = prior.tag(batch)
+    return with_columns(batch, {field: guesses[field] for field in guesses if is_empty(batch, field).all()})
+
+
+def _after(old_names: list[str], values: Strings) -> Strings:
+    """The same values, coded so that the old names keep their places."""
+    codes = {name: code for code, name in enumerate(dict.fromkeys([*old_names, *values.names]))}
+    return Strings(np.array([*map(codes.get, values.names), -1], np.int32)[values.codes], list(codes))
+
+
+def train_for_parser(settings: Settings, job: Job, prior: Tagger | None = None) -> tuple[Tagger, Job]:
     """A tagger, and the job with the tags that it would give to text that it has not seen."""
     batch = job.trees.batch
-    tagger = train(settings, job)
+    tagger = train(settings, job, prior)
     folds = split_folds(batch, settings.folds)
-    tagged = map_folds(job, folds, lambda rest, held_out: train(settings, rest).tag(held_out), "folds of the tagger")
+    tagged = map_folds(
+        job, folds, lambda rest, held_out: train(settings, rest, prior).tag(held_out), "folds of the tagger"
+    )
     columns = {
         field: Strings(*join_folds(batch, folds, *zip(*(fold[field] for fold in tagged), strict=True)))
         for field in tagged[0]
@@ -129,15 +150,20 @@ def _plan_stages(batch: Batch) -> list[list[str]]:
     return [present[:n_joint], *([name] for name in present[n_joint:])]
 
 
-def _rank_values(first: Strings, gold: Strings, most: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """A stage's choices, the most frequent first, and the rank of each word's; -1 if it is beyond `most`."""
+def _rank_values(
+    first: Strings, gold: Strings, most: int, old: Stage | None
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """A stage's choices, old ones and then the most frequent first, and the rank of each word's; -1 if it is beyond `most`."""
     known = gold.codes >= 0
     rows, values, pair_codes = distinct_pairs(first.codes[known], gold.codes[known])
     by_row: list[list[int]] = [[] for _ in first.names]
+    for row, old_choices in enumerate(old.choices.tolist() if old else []):
+        by_row[row] = list(dict.fromkeys(old_choices))
     pair_ranks = np.zeros(len(rows), np.int32)
     for pair in np.argsort(-np.bincount(pair_codes), kind="stable").tolist():
-        pair_ranks[pair] = len(by_row[rows[pair]])
-        by_row[rows[pair]].append(values[pair])
+        if values[pair] not in by_row[rows[pair]]:
+            by_row[rows[pair]].append(values[pair])
+        pair_ranks[pair] = by_row[rows[pair]].index(values[pair])
     width = min(max(map(len, by_row)), most)
     ranks = np.full(len(known), -1, np.int32)
     ranks[known] = np.where(pair_ranks < width, pair_ranks, -1)[pair_codes]
@@ -156,7 +182,7 @@ def _train_stage(tagger: Tagger, stage: Stage, ranks: NDArray[np.int32], setting
         if job.dev:
             candidate = so_far()
             tags = candidate.tag(job.dev.batch)
-            figures = {name: _accuracy(job.dev.batch, Field[name], tags[Field[name]]) for name in stage.columns}
+            figures = {name: accuracy(job.dev.batch, Field[name], tags[Field[name]]) for name in stage.columns}
             job.progress.epoch(task, epoch.number, figures)
             if best is None or sum(figures.values()) >= best[0]:
                 best = sum(figures.values()), candidate
@@ -164,6 +190,6 @@ def _train_stage(tagger: Tagger, stage: Stage, ranks: NDArray[np.int32], setting
     return best[1] if best else so_far()
 
 
-def _accuracy(gold: Batch, field: Field, chosen: Strings) -> float:
+def accuracy(gold: Batch, field: Field, chosen: Strings) -> float:
     codes, names = gold.strings(field)
     return 100 * float((np.array(names, object)[codes] == np.array(chosen.names, object)[chosen.codes]).mean())

@@ -87,8 +87,6 @@ cdef class GreedyRun:
         self.system, self.scorer, self.labeller, self.words = system, scorer, labeller, words
         self.single_root = single_root
         self.move_lanes, self.label_lanes = Lanes(words, [scorer]), Lanes(words, [labeller.scorer])
-        self.nodes.resize(min(<int32_t>LANES, words.n_sentences) * (words.longest + 2))
-        self.move_lanes.nodes = self.label_lanes.nodes = self.nodes.data()
         self.heads, self.labels = np.zeros((2, words.n_words), np.int32)
 
     def parse(self):
@@ -100,13 +98,12 @@ cdef class GreedyRun:
 
     def learn(self, Oracle oracle not None, const int32_t[::1] heads, const int32_t[::1] labels,
               const int32_t[::1] sentences, *, bint is_static, float margin, float exploration, uint64_t seed):
-        """Updates the weights on distinct `sentences`, following a wrong move with probability `exploration`."""
+        """Updates the weights on `sentences`, following a wrong move with probability `exploration`."""
         if not len(heads) == len(labels) == self.words.n_words or self.labeller.learner is None:
             raise ValueError("expected one head and label for each word, and weights that can learn")
         self.oracle, self.learner, self.gold_heads, self.gold_labels = oracle, <Learner?>self.scorer, heads, labels
         self.margin, self.exploration, self.random = margin, exploration, seed
         self.is_static = is_static
-        self.gold.resize(self.nodes.size())
         with nogil:
             self.run(sentences)
 
@@ -123,12 +120,14 @@ cdef class GreedyRun:
         self.move_trace = Trace(self.scorer, move_registers)
         self.label_trace = Trace(self.labeller.scorer, label_registers)
         self.is_static, self.exploration, self.random = is_static, exploration, seed
-        self.gold.resize(self.nodes.size())
         self.parse()
         return self.move_trace.rows(), self.label_trace.rows()
 
-    cdef void run(self, const int32_t[::1] sentences) noexcept nogil:
+    cdef int run(self, const int32_t[::1] sentences) except -1 nogil:
         cdef int32_t n_jobs = 0, n_started = 0, lane
+        self.nodes.resize(min(<Py_ssize_t>LANES, sentences.shape[0]) * (self.words.longest + 2))
+        self.gold.resize(self.nodes.size() if self.oracle is not None else 0)
+        self.move_lanes.nodes = self.label_lanes.nodes = self.nodes.data()
         for lane in range(LANES):
             self.jobs[lane].tree = lane * (self.words.longest + 2) + 1
         while n_jobs or n_started < sentences.shape[0]:
