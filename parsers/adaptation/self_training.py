@@ -236,7 +236,7 @@ def _check_options(
         raise UsageError("--rounds and --max-words must be at least 1, and --weight above 0 and at most 100")
     if rounds > 1 and has_teachers:
         raise UsageError("a teacher labels the same way in every round; leave out --rounds")
-    if [*map(os.fspath, [*train, *unlabeled])].count("-") > 1:
+    if sum(os.fspath(source) == "-" for source in (*train, *unlabeled)) > 1:
         raise UsageError("only one of the inputs can be standard input; name files for the others")
     for source in unlabeled:
         if os.fspath(source) != "-":
