@@ -24,6 +24,7 @@ COMMANDS = {
     "vote": "vote",
     "adapt": "adapt",
     "induce": "induce",
+    "rerank": "rerank",
     "evaluate": "evaluate",
     "show": "show",
     "convert": "convert",

@@ -1,6 +1,6 @@
 """The labels of a treebank's arcs, whatever model chooses among them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import compress
 from typing import Self
 
@@ -20,6 +20,7 @@ class LabelSet:
     names: list[str]
     on_root: list[bool]  # did training see the label on an arc from the root?
     on_word: list[bool]  # and on one from a word?
+    unique: list[str] = field(default_factory=list, kw_only=True)  # see constraints.choose_unique_labels
 
     @classmethod
     def collect(cls, trees: Trees) -> Self:
@@ -43,14 +44,16 @@ class LabelSet:
         names = self.names + [name for name in other.names if name not in self.names]
         on_root = {*compress(self.names, self.on_root), *compress(other.names, other.on_root)}
         on_word = {*compress(self.names, self.on_word), *compress(other.names, other.on_word)}
-        return LabelSet(names, [name in on_root for name in names], [name in on_word for name in names])
+        return LabelSet(
+            names, [name in on_root for name in names], [name in on_word for name in names], unique=self.unique
+        )
 
     @classmethod
     def load(cls, component: Component) -> Self:
         return cls(**component.meta)
 
     def labeller(self, scorer: Scorer, margin: float = 0) -> Labeller:
-        return Labeller(scorer, self.names, self.on_root, self.on_word, margin)
+        return Labeller(scorer, self.names, self.on_root, self.on_word, margin, self.unique[:-1])
 
     def component(self) -> Component:
         return Component("labels", asdict(self))

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from arcwise.constraints import enforce
 from arcwise.errors import DataError, UsageError
 from arcwise.features.lexicon import WHOLE_FIELDS
 from arcwise.parser import Parse, Request
@@ -74,8 +75,11 @@ class Annotator:
         if faults and not self.skip_invalid:
             raise faults[min(faults)]
         parse = parser.parse(words, Request(self.confidence, self.k_best, given.heads if given else None))
+        n_own_labels = len(parse.label_names)
         if given:
             parse = given.impose(parse, words.starts)
+        if parser.labels.unique:
+            parse = enforce(parse, parser.labels, words.starts, n_own_labels)
         if parse.tags:
             tagged = fill_tags(tagged, parse.tags, retag=self.retag)
         elif self.retag and not self.pipeline.tagger and batch.n_words:

@@ -2,6 +2,7 @@ description: Greedy arc-hybrid with swap, trained with exploration
 system: arc-hybrid-swap
 epochs: 25
 single_root: auto
+unique_labels: []
 direction: left-to-right
 oracle: dynamic
 exploration: 0.9

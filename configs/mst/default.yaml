@@ -1,9 +1,13 @@
 description: Second order, with arc swapping
 order: 2
 decoder: auto
-iterations: 200
+global_parts: false
+iterations: auto
+temperature: 0.2
+time_limit: 10
 epochs: 16
 single_root: auto
+unique_labels: []
 column_dropout: 0.1
 guide_dropout: 0.5
 word_dropout: 1
@@ -55,6 +59,30 @@ grand_siblings:
   max_bits: 21
 tri_siblings:
   features: [tri-siblings]
+  guided: []
+  dropout: 0.2
+  weights_per_word: 4
+  max_bits: 20
+all_siblings:
+  features: [all-siblings]
+  guided: []
+  dropout: 0.2
+  weights_per_word: 8
+  max_bits: 21
+adjacent_heads:
+  features: [adjacent-heads]
+  guided: []
+  dropout: 0.2
+  weights_per_word: 8
+  max_bits: 21
+valencies:
+  features: [valencies]
+  guided: []
+  dropout: 0.2
+  weights_per_word: 2
+  max_bits: 19
+sequences:
+  features: [sequences]
   guided: []
   dropout: 0.2
   weights_per_word: 4

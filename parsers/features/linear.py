@@ -72,7 +72,8 @@ class Linear:
 
     def averaged(self) -> Self:
         """What has been learned so far, ready to parse with."""
-        assert isinstance(self.scorer, Learner)
+        if not isinstance(self.scorer, Learner):
+            return self
         scorer = Scorer(*self.compiled, self.scorer.n_outputs, *self.scorer.quantise())
         return type(self)(self.templates, self.compiled, scorer)
 

@@ -1,10 +1,12 @@
 """Trains the transition parser's linear models."""
 
 from dataclasses import replace
+from typing import Literal
 
 import msgspec
 
 from arcwise._core.beam import BeamRun
+from arcwise.constraints import choose_unique_labels
 from arcwise.features import scopes
 from arcwise.features.linear import Linear
 from arcwise.labels import LabelModel
@@ -16,6 +18,7 @@ from arcwise.malt.systems import SYSTEMS
 
 
 class Settings(TransitionSettings, frozen=True):
+    unique_labels: Literal["auto"] | list[str]
     moves: ClassifierSettings
     labels: ClassifierSettings
 
@@ -36,7 +39,14 @@ def train(settings: Settings, job: Job) -> MaltParser:
     moves = Linear.untrained(
         settings.moves, scopes.MOVE, lexicon, n_moves, len(trees.heads), prior.moves if prior else None
     )
-    labeller = LabelModel.untrained(settings.labels, scopes.MOVE_LABEL, lexicon, trees, prior.labels if prior else None)
+    labeller = LabelModel.untrained(
+        settings.labels,
+        scopes.MOVE_LABEL,
+        lexicon,
+        trees,
+        prior.labels if prior else None,
+        choose_unique_labels(settings.unique_labels, job.trees),
+    )
     if prior:
         if (old := prior.search.lowering) and search.lowering:
             search = replace(search, lowering=old.merged(prior.labels.names, search.lowering, trees.label_names))

@@ -72,7 +72,7 @@ class GraphParser(ABC):
             labels, label_odds = _label_by_rank(words, heads, ranking, label)
         else:
             ranking, (labels, label_odds) = None, label(heads, np.arange(words.n_sentences, dtype=np.int32))
-        n_proved = run.decoder.n_proved if self.search.decoder == "dual" else None
+        n_proved = run.decoder.n_proved if self.search.can_prove else None
         return Parse(heads, labels, label_names, {}, ranking, n_proved, tags), head_odds, label_odds
 
     def decoding_meta(self) -> dict[str, Any]:

@@ -2,17 +2,19 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
 from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
-from arcwise._core.mira import Mira
+from arcwise.constraints import choose_unique_labels
 from arcwise.errors import UsageError
 from arcwise.features import scopes
 from arcwise.features.linear import Linear
 from arcwise.labels import LabelModel
-from arcwise.learning.epochs import Epoch, Job, draw_epochs, find_punctuation, has_single_root, train_epochs
+from arcwise.learning.epochs import Epoch, Job, draw_epochs, has_single_root, train_epochs
+from arcwise.learning.folds import Fold
 from arcwise.learning.settings import (
     ClassifierSettings,
     Count,
@@ -25,7 +27,9 @@ from arcwise.mst.calibration import Calibration
 from arcwise.mst.confidence import Calibrator
 from arcwise.mst.parser import MstParser
 from arcwise.mst.parts import PARTS
-from arcwise.mst.search import DecoderName, Search
+from arcwise.mst.reranking import train_bases
+from arcwise.mst.search import USUAL_ITERATIONS, DecoderName, Search
+from arcwise.mst.weights import PartTrainer
 from arcwise.treebank import Trees
 
 CROSSING_SHARE = 0.03  # of the arcs; with more, the first-order `auto` decoder is no longer projective
@@ -43,7 +47,11 @@ class PrunerSettings(LinearSettings, frozen=True):
 class Settings(ParserSettings, frozen=True):
     order: Literal[1, 2, 3]
     decoder: Literal["auto"] | DecoderName
-    iterations: Count
+    global_parts: bool
+    iterations: Literal["auto"] | Count
+    temperature: Annotated[float, msgspec.Meta(ge=1e-3, le=1e3)]
+    time_limit: Positive
+    unique_labels: Literal["auto"] | list[str]
     largest_step: Positive
     k_best: Annotated[int, msgspec.Meta(ge=1, le=100)]
     punctuation_loss: bool
@@ -56,17 +64,21 @@ class Settings(ParserSettings, frozen=True):
     crossings: LinearSettings
     grand_siblings: LinearSettings
     tri_siblings: LinearSettings
+    all_siblings: LinearSettings
+    adjacent_heads: LinearSettings
+    valencies: LinearSettings
+    sequences: LinearSettings
     labels: ClassifierSettings
 
 
 def used_parts(settings: Settings) -> list[str]:
     """An empty list of features turns a part off."""
-    takes_any_part = settings.decoder not in ("eisner", "dual")
     return [
         name
         for name, part in PARTS.items()
         if part.order <= settings.order
-        and (part.fits_automata or takes_any_part)
+        and (settings.global_parts or not part.is_global)
+        and settings.decoder not in part.unfit
         and (getattr(settings, name).features or name == "arcs")
     ]
 
@@ -75,6 +87,8 @@ def complete(settings: Settings) -> Settings:
     parts = used_parts(settings)
     if settings.decoder == "chu-liu-edmonds" and len(parts) > 1:
         raise UsageError("decoder chu-liu-edmonds takes single arcs only; add --set order=1, or choose swap or dual")
+    if settings.decoder == "ilp":
+        import_module("arcwise.mst.ilp")  # names the missing extra before training starts
     part_scopes = {name: PARTS[name].scope for name in parts}
     return spell_out_features(settings, {"pruner": scopes.ARC, **part_scopes, "labels": scopes.TREE_LABEL})
 
@@ -91,12 +105,15 @@ def train(settings: Settings, job: Job) -> MstParser:
             name: Linear.untrained(getattr(settings, name), PARTS[name].scope, lexicon, 1, n_words, old_parts.get(name))
             for name in used_parts(settings)
         },
-        LabelModel.untrained(settings.labels, scopes.TREE_LABEL, lexicon, trees, prior.labels if prior else None),
-        Search(
-            prior.search.decoder if prior else _choose_decoder(settings, trees),
-            settings.iterations,
-            has_single_root(settings, job),
+        LabelModel.untrained(
+            settings.labels,
+            scopes.TREE_LABEL,
+            lexicon,
+            trees,
+            prior.labels if prior else None,
+            choose_unique_labels(settings.unique_labels, trees),
         ),
+        prior.search if prior else _choose_search(settings, job),
         prior.head_calibration if prior else Calibration(HEAD_TEMPERATURE),
         prior.label_calibration if prior else Calibration(max(settings.labels.margin, 1) / 3),
         settings.pruner.most_heads,
@@ -106,50 +123,49 @@ def train(settings: Settings, job: Job) -> MstParser:
     # A prior's calibration is better than one on a few held-out sentences.
     calibrator = Calibrator(job, settings.epochs if settings.calibrate and (job.dev or not prior) else 0)
     parser = _train_pruner(parser, settings, job, calibrator)
-    widely_pruned = replace(parser, threshold=settings.pruner.training_threshold)
-    losses = ((trees.heads >= 0) & (settings.punctuation_loss or ~find_punctuation(trees.batch))).astype(np.uint8)
-    gold, rivals = np.zeros_like(trees.heads), np.zeros((settings.k_best, n_words), np.int32)
-
-    def averaged() -> MstParser:
-        parts = {name: linear.averaged() for name, linear in parser.parts.items()}
-        return replace(parser, parts=parts, labels=parser.labels.averaged())
-
-    def learn(epoch: Epoch) -> None:
-        order = calibrator.lesson(epoch, averaged)
-        n_workers = min(job.threads, settings.minibatch)
-        workers = [
-            Mira(widely_pruned.run(epoch.words), trees.heads, losses, gold, rivals, epoch.seed)
-            for _ in range(n_workers)
-        ]
-        lengths = np.diff(epoch.words.starts)
-        for start in range(0, len(order), settings.minibatch):
-            sentences = order[start : start + settings.minibatch]
-            dealt = sentences[np.argsort(lengths[sentences])]
-            shares = [dealt[turn::n_workers].copy() for turn in range(n_workers)]
-            others = [pool.submit(*task) for task in zip((w.find_rivals for w in workers[1:]), shares[1:], strict=True)]
-            workers[0].find_rivals(shares[0])
-            for other in others:
-                other.result()
-            workers[0].update(sentences, settings.largest_step)
-        parser.labels.kernel.label_trees(epoch.words, gold, order, trees.labels, epoch.seed)
-
     with ThreadPoolExecutor(job.threads) as pool:
-        trained = train_epochs(settings, lexicon, job, learn, averaged)
-    return calibrator.calibrated(trained)
+        trainer = PartTrainer(settings, job, pool)
+        bases: list[tuple[Fold, Linear]] = []
+        if parser.search.decoder == "rerank" and not prior:
+            parser.parts["arcs"], bases = train_bases(parser, settings, job, trainer)
+
+        def averaged() -> MstParser:
+            parts = {name: linear.averaged() for name, linear in parser.parts.items()}
+            return replace(parser, parts=parts, labels=parser.labels.averaged())
+
+        def learn(epoch: Epoch) -> None:
+            order = calibrator.lesson(epoch, averaged)
+            for fold, arcs in bases:
+                trainer.learn(replace(parser, parts=parser.parts | {"arcs": arcs}), epoch, order[np.isin(order, fold)])
+            if not bases:
+                trainer.learn(parser, epoch, order)
+            parser.labels.kernel.label_trees(epoch.words, trainer.gold, order, trees.labels, epoch.seed)
+
+        return calibrator.calibrated(train_epochs(settings, lexicon, job, learn, averaged))
 
 
-def _choose_decoder(settings: Settings, trees: Trees) -> DecoderName:
-    if settings.decoder != "auto":
-        return settings.decoder
-    if len(used_parts(settings)) > 1:
-        return "swap"
+def _choose_search(settings: Settings, job: Job) -> Search:
+    decoder = settings.decoder
+    if decoder == "auto":
+        decoder = (
+            "swap" if len(used_parts(settings)) > 1 else "eisner" if _is_projective(job.trees) else "chu-liu-edmonds"
+        )
+    iterations = USUAL_ITERATIONS.get(decoder, 1) if settings.iterations == "auto" else settings.iterations
+    is_projective = decoder == "rerank" and _is_projective(job.trees)
+    return Search(
+        decoder, iterations, has_single_root(settings, job), settings.temperature, settings.time_limit, is_projective
+    )
+
+
+def _is_projective(trees: Trees) -> bool:
+    """Nearly enough for a projective decoder to do better."""
     from arcwise.malt.pseudo_projective import lift
 
     is_whole = np.logical_and.reduceat((trees.heads >= 0) & (trees.labels >= 0), trees.batch.starts[:-1])
     if not is_whole.any():
-        return "eisner"
+        return True
     whole = trees.select(np.flatnonzero(is_whole))
-    return "eisner" if (lift(whole, "baseline")[0].heads != whole.heads).mean() < CROSSING_SHARE else "chu-liu-edmonds"
+    return bool((lift(whole, "baseline")[0].heads != whole.heads).mean() < CROSSING_SHARE)
 
 
 def _train_pruner(parser: MstParser, settings: Settings, job: Job, calibrator: Calibrator) -> MstParser:

@@ -1,9 +1,12 @@
 """Scores a whole tree, and the changes of single heads: the basis of local search and of first-order approximations."""
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
 
 from arcwise._core.arcs cimport cross, find_arc
-from arcwise._core.factors cimport CROSSINGS, EDGE, TRI_SIBLINGS, Side, has, parent_of, side_of, step_at, triple_at
+from arcwise._core.factors cimport (
+    ALL_SIBLINGS, CROSSINGS, EDGE, MOST_DEPS, SEQUENCES, TRI_SIBLINGS, VALENCIES, Side, dep_in_order, extended, has, n_deps,
+    parent_of, side_of, step_at, triple_at,
+)
 from arcwise._core.words cimport NONE, ROOT
 
 cdef float LEAST_GAIN = 1e-4  # above rounding errors, so that climbing ends
@@ -34,10 +37,41 @@ cdef class Assignment:
             if self.arcs[word] < 0:
                 raise ValueError("a head is no candidate")
         self.side_scores.assign(2 * n + 2, 0)
+        self.family_scores.assign(n + 1, 0)
         if self.factors.kinds:
             for index in range(2, 2 * n + 2):
                 self.side_scores[index] = self.score_side(index)
+            for word in range(1, n + 1):
+                self.family_scores[word] = self.score_family(word)
         return 0
+
+    cdef float score_family(self, int32_t head) noexcept nogil:
+        """Of the head's valency and its whole sequence of dependents."""
+        cdef bint has_sequences = has(self.factors, SEQUENCES), has_valencies = has(self.factors, VALENCIES)
+        if head == ROOT or not (has_sequences or has_valencies):
+            return 0
+        cdef int32_t n = 0, i, arc, dep
+        cdef uint32_t sequence = 0
+        for i in range(n_deps(self.factors, head)):
+            arc = dep_in_order(self.factors, head, i)
+            dep = self.factors.items[arc].dep
+            if self.arcs[dep] == arc:
+                n += 1
+                sequence = extended(sequence, self.factors.sequences.tags[dep], dep > head) if has_sequences else 0
+        cdef float score = self.factors.sequences.score(head, sequence) if has_sequences else 0
+        if has_valencies:
+            score += self.factors.valencies[head * (MOST_DEPS + 1) + min(n, <int32_t>MOST_DEPS)]
+        return score
+
+    cdef float pair_score(self, int32_t arc) noexcept nogil:
+        """Of the pairs that the arc forms with the other words' arcs."""
+        cdef int32_t i, other
+        cdef float score = 0
+        if not self.factors.pairs.empty():
+            for i in range(self.factors.first_link[arc], self.factors.first_link[arc + 1]):
+                other = self.factors.links[i].arc
+                score += self.factors.links[i].score * (self.arcs[self.factors.items[other].dep] == other)
+        return score
 
     cdef float score_side(self, int32_t index) noexcept nogil:
         if index < 2:
@@ -65,6 +99,7 @@ cdef class Assignment:
         for word in range(1, self.factors.n_words + 1):
             score += self.factors.items[self.arcs[word]].score + <double>self.crossing_score(self.arcs[word]) / 2
             score += <double>self.side_scores[2 * word] + self.side_scores[2 * word + 1]
+            score += self.family_scores[word] + <double>self.pair_score(self.arcs[word]) / 2
         return score
 
     cdef float local_gain(self, int32_t arc) noexcept nogil:
@@ -76,6 +111,10 @@ cdef class Assignment:
             for i in range(4):
                 index = affected_side(self.factors, old, arc, i)
                 gain += self.score_side(index) - self.side_scores[index]
+            for i in range(2):
+                index = self.factors.items[arc if i else old].head
+                gain += self.score_family(index) - self.family_scores[index]
+            gain += self.pair_score(arc) - self.pair_score(old)
             self.arcs[dep] = old
         return gain
 
@@ -110,6 +149,26 @@ cdef class Assignment:
             for i in range(4):
                 index = affected_side(self.factors, old, arc, i)
                 self.side_scores[index] = self.score_side(index)
+            for i in range(2):
+                index = self.factors.items[arc if i else old].head
+                self.family_scores[index] = self.score_family(index)
+
+    cdef bint flip(self, int32_t word, float least_gain, float* gain) noexcept nogil:
+        """Lets the word and its head change places, if both arcs are candidates and that gains enough.
+
+        No change of one head can do this, or move a single root.
+        """
+        cdef int32_t head = self.heads[word], old = self.arcs[word]
+        if head == ROOT:
+            return False
+        cdef int32_t up = find_arc(self.factors, self.heads[head], word), down = find_arc(self.factors, word, head)
+        if up < 0 or down < 0:
+            return False
+        gain[0] = self.gain(up)
+        self.choose(up)
+        gain[0] += self.gain(down)
+        self.choose(down if gain[0] > least_gain else old)
+        return gain[0] > least_gain
 
     cdef void climb(self, bint single_root) noexcept nogil:
         """Gives each word in turn its best head, while that improves the tree (McDonald and Pereira 2006).
@@ -132,6 +191,8 @@ cdef class Assignment:
             if best != NONE:
                 self.choose(best)
                 n_unchanged = 0
+            elif self.factors.kinds >> <int>ALL_SIBLINGS and self.flip(word, LEAST_GAIN, &gain):
+                n_unchanged = 0  # the projective search did not see these parts, so it may have missed a flip
             if n_unchanged == n:
                 return
 

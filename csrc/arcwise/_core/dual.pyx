@@ -6,9 +6,9 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint8_t
 from libcpp.vector cimport vector
 
-from arcwise._core.arcs cimport Arcs, Decoder, find_arc
+from arcwise._core.arcs cimport Arcs, Decoder
 from arcwise._core.automata cimport reach, sibling_before, take_step
-from arcwise._core.factors cimport CROSSINGS, EDGE, Factors, Side, has, has_parents, side_of, step_at
+from arcwise._core.factors cimport CROSSINGS, EDGE, Factors, Side, has_parents, step_at
 from arcwise._core.spanning cimport ChuLiuEdmonds
 from arcwise._core.swapping cimport ArcSwapping
 from arcwise._core.words cimport NONE, ROOT
@@ -40,8 +40,8 @@ cdef class DualDecomposition(ArcSwapping):
             return False
         if not self.assignment.factors.kinds:
             return True
-        if has(self.assignment.factors, CROSSINGS):
-            raise ValueError("head automata cannot score crossings")
+        if self.assignment.factors.kinds >> <int>CROSSINGS:
+            raise ValueError("head automata cannot score these parts")
         cdef int32_t n = arcs.n_words, n_disputes, n_setbacks = 0
         cdef double best = self.assignment.total(), bound, lowest_bound = INFINITY
         self.priced.n_words, self.priced.items, self.priced.first = n, arcs.items, arcs.first

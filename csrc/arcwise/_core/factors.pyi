@@ -12,6 +12,11 @@ class Kind(IntEnum):
     GRAND_SIBLINGS = 3
     TRI_SIBLINGS = 4
     CROSSINGS = 5
+    ALL_SIBLINGS = 6
+    ADJACENT_HEADS = 7
+    VALENCIES = 8
+    SEQUENCES = 9
 
 class Factors(Arcs):
     def score_with(self, functions: Mapping[Kind, Callable[[int, int, int, int, int], float]]) -> None: ...
+    def describe(self) -> dict[str, list[tuple[float, ...]]]: ...

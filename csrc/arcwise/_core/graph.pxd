@@ -20,7 +20,7 @@ cdef class GraphRun:
     cdef Assignment assignment
     cdef Arcs approximation
     cdef KBest k_best, k_best_spanning
-    cdef Marginals local, spanning, projective
+    cdef Marginals local, spanning, projective, beliefs
     cdef vector[int32_t] trees  # [tree, word]: the decoder's, then others
     cdef vector[pair[double, int32_t]] ranking  # minus a tree's score, and the tree
 

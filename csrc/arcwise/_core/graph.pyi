@@ -3,12 +3,13 @@ from numpy.typing import NDArray
 
 from arcwise._core.arcs import Decoder
 from arcwise._core.factors import Factors
+from arcwise._core.marginals import Marginals
 from arcwise._core.scoring import Scoring
 
 class GraphRun:
     decoder: Decoder
     def __init__(
-        self, scoring: Scoring, factors: Factors, decoder: Decoder, *, single_root: bool, is_projective: bool
+        self, scoring: Scoring, factors: Factors, decoder: Decoder, *, single_root: bool, is_projective: bool, beliefs: Marginals | None = None
     ) -> None: ...
     def parse(
         self, forced: NDArray[np.int32] | None = None, k: int = 0, temperature: float = 0

@@ -27,12 +27,16 @@ cdef double LEAST_DOUBT = 1e-15
 
 
 cdef class GraphRun:
-    """One thread's work on the words of `scoring`. The decoder must have been made for `factors`."""
+    """One thread's work on the words of `scoring`. The decoder must have been made for `factors`.
+
+    `beliefs` are marginals that the decoder leaves behind, to use instead of the approximation's.
+    """
 
     def __init__(self, Scoring scoring not None, Factors factors not None, Decoder decoder not None, *,
-                 bint single_root, bint is_projective):
+                 bint single_root, bint is_projective, Marginals beliefs=None):
         self.scoring, self.words, self.factors, self.decoder = scoring, scoring.words, factors, decoder
         self.single_root, self.is_projective = single_root, is_projective
+        factors.sequences, self.beliefs = scoring.sequences, beliefs
         self.assignment, self.approximation = Assignment(factors), Arcs()
         self.k_best_spanning = KBest(ChuLiuEdmonds())
         self.k_best = KBest(Eisner()) if is_projective else self.k_best_spanning
@@ -96,6 +100,8 @@ cdef class GraphRun:
 
     cdef const double* find_marginals(self, float temperature) except NULL nogil:
         cdef size_t arc
+        if self.beliefs is not None and self.factors.kinds:
+            return self.beliefs.result.data()
         self.approximate()
         for arc in range(self.approximation.items.size()):
             self.approximation.items[arc].score = self.approximation.items[arc].score / temperature

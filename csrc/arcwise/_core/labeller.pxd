@@ -15,6 +15,7 @@ cdef class Labeller:
     cdef Learner learner  # the scorer again, while it learns
     cdef float margin
     cdef vector[uint32_t] hashes
+    cdef vector[char] is_unique  # of each label: may a word have only one dependent with it?
     cdef vector[float] penalties  # [is the head the root?, label]: minus infinity where the label is not allowed
 
     cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold) noexcept nogil

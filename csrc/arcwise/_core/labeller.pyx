@@ -19,14 +19,18 @@ FEWEST_OUTPUTS = WIDE
 
 
 cdef class Labeller:
-    """`on_root` and `on_word` tell for each label whether it may hang from the root, and from a word."""
+    """`on_root` and `on_word` tell for each label whether it may hang from the root, and from a word.
 
-    def __init__(self, Scorer scorer not None, names, on_root, on_word, float margin=0):
+    No word gets two dependents with one of the `unique` labels.
+    """
+
+    def __init__(self, Scorer scorer not None, names, on_root, on_word, float margin=0, unique=()):
         if not (len(names) == len(on_root) == len(on_word) <= scorer.stride >= WIDE and any(on_root) and any(on_word)):
             raise ValueError("the labels do not fit their weights")
         self.scorer, self.margin = scorer, margin
         self.learner = scorer if isinstance(scorer, Learner) else None
         self.hashes = [hash_text(name) for name in names]
+        self.is_unique = [name in unique for name in names]
         allowed = np.zeros((2, scorer.stride), bool)
         allowed[:, :len(names)] = on_word, on_root
         self.penalties = np.where(allowed, 0, -INFINITY).ravel().tolist()
@@ -40,9 +44,15 @@ cdef class Labeller:
             dep = lanes.registers[DEP_INPUT * LANES + lane]
             penalties = &self.penalties[stride * (lanes.registers[HEAD_INPUT * LANES + lane] == ROOT)]
             best = min(best_output(scores + lane * stride, penalties, stride), <int32_t>self.hashes.size() - 1)
-            set_label(nodes + lanes.tree[lane], dep, best, self.hashes[best])
             if gold and gold[lane] != NONE:
                 self.learn(lanes, lane, penalties, gold[lane])
+            elif self.learner is None:
+                for _ in range(self.hashes.size()):
+                    if not (self.is_unique[best] and has_sibling_with(nodes + lanes.tree[lane], dep, self.hashes[best])):
+                        break
+                    lanes.scores[lane * stride + best] = -1e30
+                    best = min(best_output(scores + lane * stride, penalties, stride), <int32_t>self.hashes.size() - 1)
+            set_label(nodes + lanes.tree[lane], dep, best, self.hashes[best])
 
     cdef void learn(self, Lanes lanes, int32_t lane, const float* penalties, int32_t gold) noexcept nogil:
         cdef float* scores = lanes.scores + lane * self.scorer.stride
@@ -111,6 +121,17 @@ cdef class Labeller:
                         lanes.origin[lane], lanes.length[lane] = lanes.origin[n_lanes], lanes.length[n_lanes]
                         first[lane], todo[lane] = first[n_lanes], todo[n_lanes]
         return result
+
+
+cdef inline bint has_sibling_with(const Node* tree, int32_t dep, uint32_t label) noexcept nogil:
+    cdef int32_t head = tree[dep].head, side, sibling
+    for side in range(2 * (head != ROOT)):
+        sibling = tree[head].rdep if side else tree[head].ldep
+        while sibling != NONE:
+            if tree[sibling].label == label:
+                return True
+            sibling = tree[sibling].inner
+    return False
 
 
 cdef float log_odds(const float* scores, const float* penalties, size_t n, size_t chosen,

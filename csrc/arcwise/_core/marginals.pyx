@@ -25,6 +25,10 @@ cdef class Marginals:
                 matrix[arcs.items[i].head, arcs.items[i].dep] = self.result[i]
         return np.asarray(matrix)
 
+    def last(self):
+        """The latest result, for each arc."""
+        return np.array(self.result)
+
     cdef double compute(self, Arcs arcs, bint single_root) except? -1 nogil:
         """Fills `result`, and returns the logarithm of the sum over trees."""
         cdef int32_t word, arc

@@ -7,12 +7,13 @@ from libcpp.vector cimport vector
 
 from arcwise._core.arcs cimport Arc, cross
 from arcwise._core.factors cimport (
-    ARCS, CROSSINGS, GRAND_SIBLINGS, GRANDPARENTS, MOST_WORDS, N_KINDS, SIBLINGS, TRI_SIBLINGS, Part,
+    ADJACENT_HEADS, ALL_SIBLINGS, ARCS, CROSSINGS, GRAND_SIBLINGS, GRANDPARENTS, MOST_DEPS, MOST_WORDS, N_KINDS,
+    SEQUENCES, SIBLINGS, TRI_SIBLINGS, VALENCIES, Part, extended,
 )
-from arcwise._core.feeding cimport focus, learn_parts
+from arcwise._core.feeding cimport focus, learn_parts, score_parts
 from arcwise._core.graph cimport GraphRun
-from arcwise._core.scoring cimport LinearScoring
-from arcwise._core.weights cimport Learner
+from arcwise._core.scoring cimport LinearScoring, tag_of
+from arcwise._core.weights cimport Learner, Scorer
 from arcwise._core.words cimport NONE, ROOT, length_of
 
 cdef enum:
@@ -33,6 +34,8 @@ cdef class Mira:
     cdef int32_t[::1] gold
     cdef int32_t[:, ::1] rivals
     cdef uint32_t seed
+    cdef int32_t sentence
+    cdef int32_t learning  # one bit for each kind of part whose weights can change
     cdef vector[uint8_t] is_changed  # of each word: do its head or its dependents differ between the two trees?
     cdef vector[Part] parts
     cdef vector[int32_t] nearest, outer
@@ -42,8 +45,7 @@ cdef class Mira:
         self.annotated, self.losses, self.gold, self.rivals = annotated, losses, gold, rivals
         if not len(annotated) == len(losses) == len(gold) == rivals.shape[1] == run.words.n_words:
             raise ValueError("expected one head for each word")
-        if not all([isinstance(scorer, Learner) for scorer in self.scoring.scorers if scorer]):
-            raise ValueError("these weights cannot learn")
+        self.learning = sum([1 << kind for kind, scorer in enumerate(self.scoring.scorers) if isinstance(scorer, Learner)])
 
     def find_rivals(self, const int32_t[::1] sentences):
         """Changes no weight, so threads can share a minibatch."""
@@ -62,7 +64,7 @@ cdef class Mira:
             for i in range(sentences.shape[0]):
                 self.enter(sentences[i])
                 for kind in range(N_KINDS):
-                    if self.scoring.kinds >> kind & 1:
+                    if self.learning >> kind & 1:
                         tick(<Learner>self.scoring.by_kind[kind])
                 steps.assign(k, 0)
                 for turn in range(k * N_PASSES if k > 1 else 1):
@@ -70,6 +72,7 @@ cdef class Mira:
                     steps[turn % k] = taken + self.step(sentences[i], turn % k, -taken, largest_step - taken)
 
     cdef void enter(self, int32_t sentence) noexcept nogil:
+        self.sentence = sentence
         self.scoring.lanes.salt = (self.seed + sentence) * 0x9E3779B1u
         focus(self.scoring.lanes, sentence)
 
@@ -110,6 +113,7 @@ cdef class Mira:
         cdef const int32_t* gold = &self.gold[first] - 1
         cdef const int32_t* rival = &self.rivals[rank, first] - 1
         cdef int32_t kinds = self.scoring.kinds if n <= MOST_WORDS else 1 << <int>ARCS
+        cdef size_t i, n_gold
         cdef double loss = 0, margin = 0, squared_norm = 0
         self.is_changed.assign(n + 1, False)
         for word in range(1, n + 1):
@@ -122,7 +126,13 @@ cdef class Mira:
             if kinds >> kind & 1:
                 self.parts.clear()
                 self.list_parts(kind, gold, rival, n, 1)
+                n_gold = self.parts.size()
                 self.list_parts(kind, rival, gold, n, -1)
+                if not self.learning >> kind & 1:
+                    score_parts(<Scorer>self.scoring.by_kind[kind], self.scoring.lanes, self.parts.data(), self.parts.size())
+                    for i in range(self.parts.size()):
+                        margin += self.parts[i].score if i < n_gold else -self.parts[i].score
+                    continue
                 learn_parts(
                     <Learner>self.scoring.by_kind[kind], self.scoring.lanes, self.parts.data(),
                     self.parts.size(), True,
@@ -130,7 +140,7 @@ cdef class Mira:
                 (<Learner>self.scoring.by_kind[kind]).measure(&margin, &squared_norm)
         cdef double step = min(max((loss - margin) / max(squared_norm, 1.0), least), most)
         for kind in range(N_KINDS):
-            if kinds >> kind & 1:
+            if (kinds & self.learning) >> kind & 1:
                 (<Learner>self.scoring.by_kind[kind]).commit(step)
         return step
 
@@ -147,6 +157,8 @@ cdef class Mira:
                         if heads[word] != others[word] or heads[other] != others[other]:
                             parts.push_back(Part(heads[word], word, NONE, NONE, 0, 0, sign))
             return 0
+        if kind > CROSSINGS:
+            return self.list_global_parts(kind, heads, others, n, sign)
         self.nearest.assign(2 * n + 2, NONE)
         self.outer.resize(n + 1)
         for word in range(1, n + 1):
@@ -168,6 +180,29 @@ cdef class Mira:
                 if dep == NONE:
                     break
                 earlier, sibling, dep = sibling, dep, self.outer[dep]
+        return 0
+
+    cdef int list_global_parts(self, int32_t kind, const int32_t* heads, const int32_t* others, int32_t n,
+                               float sign) except -1 nogil:
+        cdef int32_t word, dep, sibling, n_deps
+        cdef uint32_t sequence
+        for word in range(1, n + 1):
+            if kind == ADJACENT_HEADS:
+                if word < n and (heads[word] != others[word] or heads[word + 1] != others[word + 1]):
+                    self.parts.push_back(Part(heads[word], word, NONE, heads[word + 1], 0, 0, sign))
+            elif self.is_changed[word]:
+                n_deps = sequence = 0
+                for dep in range(1, n + 1):
+                    if heads[dep] == word:
+                        n_deps += 1
+                        sequence = extended(sequence, tag_of(self.run.words, self.sentence, dep), dep > word)
+                        for sibling in range(1, dep * (kind == ALL_SIBLINGS)):
+                            if heads[sibling] == word:
+                                self.parts.push_back(Part(word, dep, sibling, NONE, 0, 0, sign))
+                if kind == VALENCIES:
+                    self.parts.push_back(Part(word, NONE, NONE, NONE, min(n_deps, <int32_t>MOST_DEPS), 0, sign))
+                elif kind == SEQUENCES:
+                    self.parts.push_back(Part(word, NONE, NONE, NONE, sequence, 0, sign))
         return 0
 
 

@@ -6,7 +6,7 @@ from libcpp.algorithm cimport nth_element, sort
 
 from arcwise._core.arcs cimport clear_arcs, close_word, find_arc
 from arcwise._core.feeding cimport focus, learn_parts, score_parts
-from arcwise._core.random cimport next_random
+from arcwise._core.random cimport exp_of_negative, next_random
 from arcwise._core.weights cimport Learner
 from arcwise._core.words cimport NONE, ROOT, length_of
 
@@ -15,14 +15,6 @@ cdef enum:
     SHORT_SENTENCE = 5  # up to this length, the threshold prunes nothing
 
 cdef float SMALLEST_GRADIENT = 0.01  # skipping the rest keeps updates sparse
-
-
-cdef inline float exp_of_negative(float x) noexcept nogil:
-    """Close to exp(x) for x <= 0, and unlike the C library's, the same bits everywhere."""
-    x = max(1 + x / 256, <float>0)
-    for _ in range(8):
-        x *= x
-    return x
 
 
 cdef inline float best_score(Arcs arcs, int32_t dep) noexcept nogil:

@@ -11,3 +11,11 @@ cdef inline uint32_t next_random(uint64_t* state) noexcept nogil:
 
 cdef inline bint happens(uint64_t* state, double probability) noexcept nogil:
     return next_random(state) < probability * 4294967296.0
+
+
+cdef inline float exp_of_negative(float x) noexcept nogil:
+    """Close to exp(x) for x <= 0, and unlike the C library's, the same bits everywhere."""
+    x = max(1 + x / 256, <float>0)
+    for _ in range(8):
+        x *= x
+    return x
