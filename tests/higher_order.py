@@ -1,7 +1,8 @@
 """Random scores for every kind of part, and the obvious way to add them up for a tree."""
 
+import itertools
 import random
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from trees import crossings
@@ -16,8 +17,14 @@ def parts_of(heads):
     arcs = [(head, dep) for dep, head in enumerate(heads, 1)]
     for pair in crossings(arcs):
         yield from ((Kind.CROSSINGS, *arcs[index], NONE, NONE, 0) for index in pair)
+    for (head, dep), (next_head, _) in itertools.pairwise(arcs):
+        yield Kind.ADJACENT_HEADS, head, dep, NONE, next_head, 0
     for head, parent in enumerate(heads, 1):
         deps = [dep for other, dep in arcs if other == head]
+        yield from ((Kind.ALL_SIBLINGS, head, b, a, NONE, 0) for a, b in itertools.combinations(deps, 2))
+        yield Kind.VALENCIES, head, NONE, NONE, NONE, min(len(deps), 6)
+        sequence = reduce(lambda total, dep: (total * 1000003 + 2 * dep + (dep > head)) % 2**32, deps, 0)
+        yield Kind.SEQUENCES, head, NONE, NONE, NONE, sequence
         for side, outward in enumerate(
             [[dep for dep in deps[::-1] if dep < head], [dep for dep in deps if dep > head]]
         ):

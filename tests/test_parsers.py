@@ -39,6 +39,8 @@ PARSERS = [
     "mst decoder=eisner",
     "mst:fast decoder=chu-liu-edmonds",
     "mst:accurate",
+    "mst global_parts=true decoder=gibbs epochs=4 unique_labels=auto",
+    "mst global_parts=true decoder=rerank iterations=5 epochs=8",
     "mst:classic k_best=3",
     "mst decoder=dual iterations=20",
 ]
