@@ -248,3 +248,23 @@ def test_a_forged_model_is_refused_or_still_gives_trees(spec, tmp_path):
             else:
                 assert all(is_tree(heads_of(rows)) for rows in sentences(parsed)), (name, wrong)
     assert n_refused > 100
+
+
+@pytest.fixture(params=["mst", "malt", "transformer"])
+def any_spec(request, transformer):
+    malt = "malt:neural device=cpu rate=0.01 network.hidden=32 network.embedding=32"
+    return {"mst": BILSTM, "malt": malt, "transformer": transformer}[request.param]
+
+
+def test_weights_decide_between_files_that_disagree(any_spec, tmp_path):
+    text = TRAIN.read_text()
+    (tmp_path / "other.conllu").write_text(text.replace("\tdet\t", "\tother\t"))
+    for weights, winner, loser in ([2, 0.2], "det", "other"), ([0.2, 2], "other", "det"):
+        model = train(f"{any_spec} epochs=4", [TRAIN, tmp_path / "other.conllu"], weights=weights, threads=1)
+        parsed = model.parse(text)
+        assert parsed.count(f"\t{winner}\t") > 10 * parsed.count(f"\t{loser}\t")
+
+
+def test_an_epoch_may_draw_no_sentence(any_spec):
+    model = train(f"{any_spec} epochs=2", weights=[1e-9], threads=1)
+    assert all(is_tree(heads_of(rows)) for rows in sentences(model.parse(TEST.read_text())))

@@ -38,4 +38,4 @@ def deal(words: Words, order: NDArray[np.int32], n_updates: int, seed: int) -> I
     by_length = np.argsort(lengths * random.uniform(0.8, 1.2, len(order)), kind="stable")
     size = np.clip(lengths.sum() / n_updates, FEWEST_WORDS, MOST_WORDS)
     groups = np.split(order[by_length], np.flatnonzero(np.diff(lengths[by_length].cumsum() // size)) + 1)
-    return (groups[i] for i in random.permutation(len(groups)))
+    return (groups[i] for i in random.permutation(len(groups)) if len(groups[i]))  # low weights may draw none

@@ -54,7 +54,7 @@ def _with_dev(job: Job) -> Job:
         return job
     is_aside[-1] = True
     trees, dev = (job.trees.select(np.flatnonzero(chosen)) for chosen in (~is_aside, is_aside))
-    return replace(job, trees=trees, dev=dev)
+    return replace(job, trees=trees, dev=dev, weights=None if job.weights is None else job.weights[~is_aside])
 
 
 def _frequent_tags(batch: Batch, column: str) -> Strings:
