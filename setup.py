@@ -1,6 +1,6 @@
 """Maps the source folders to their import names and builds the Cython kernels.
 
-ARCWISE_CHECKED=1 builds them with bounds checks.
+ARCWISE_CHECKED=1 builds them with bounds checks, and ARCWISE_SANITIZE=1 with AddressSanitizer as well.
 """
 
 import os
@@ -10,7 +10,10 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 CORE = Path("csrc/arcwise/_core")
-CHECKED = os.environ.get("ARCWISE_CHECKED") == "1"
+SANITIZE = os.environ.get("ARCWISE_SANITIZE") == "1"
+CHECKED = SANITIZE or os.environ.get("ARCWISE_CHECKED") == "1"
+SANITIZER = ["-fsanitize=address"] if SANITIZE else []
+OPTIMIZATION = ["-O1", "-g1", "-fno-omit-frame-pointer"] if SANITIZE else ["-O3", "-g0"]
 # Cython's memoryview support is compiled once here instead of into every kernel.
 SHARED_UTILITY = "arcwise._core._cyutility"
 
@@ -24,7 +27,8 @@ def kernel(source: Path) -> Extension:
         depends=[str(header) for header in CORE.glob("*.h")],
         define_macros=[("_GLIBCXX_ASSERTIONS", "1")] if CHECKED else [],
         # Fused multiply-add rounds differently, and models must not depend on the CPU.
-        extra_compile_args=["-std=c++17", "-O3", "-g0", "-ffp-contract=off"],
+        extra_compile_args=["-std=c++17", *OPTIMIZATION, *SANITIZER, "-ffp-contract=off"],
+        extra_link_args=SANITIZER,
     )
 
 
