@@ -40,7 +40,9 @@ def config(
     if topic is not None and name is None and ":" in topic:
         topic, _, name = topic.partition(":")
     if topic not in (None, FEATURES, TAGGER, *PARSERS, *INDUCED):
-        raise UsageError(f"'{topic}' is neither a parser nor `features`; {suggest(topic, [*PARSERS, TAGGER, *INDUCED, FEATURES])}")
+        raise UsageError(
+            f"'{topic}' is neither a parser nor `features`; {suggest(topic, [*PARSERS, TAGGER, *INDUCED, FEATURES])}"
+        )
     if topic is not None and topic != FEATURES:
         if topic == TAGGER:
             from arcwise.tagger.training import resolve_tagger

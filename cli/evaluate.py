@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,7 +33,9 @@ SAME_AS_LAS = {"ud": "LAS_base", "conllx": "LAS_full"}
 
 def evaluate(
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="The file with the right trees.")],
-    systems: Annotated[list[str], typer.Argument(metavar="SYSTEM", help="Parsed files; - is standard input.")],
+    systems: Annotated[
+        list[str] | None, typer.Argument(metavar="SYSTEM", help="Parsed files; - is standard input.")
+    ] = None,
     scheme: Annotated[
         SchemeName | None,
         typer.Option(
@@ -56,6 +59,15 @@ def evaluate(
         str | None,
         typer.Option("--report", metavar="FILE.html", help="Also write a page of curves, confusions and diagrams."),
     ] = None,
+    max_length: Annotated[
+        int | None,
+        typer.Option(
+            "--max-length", metavar="N", min=1, help="Remove punctuation, and score sentences of up to N words."
+        ),
+    ] = None,
+    baselines: Annotated[
+        bool, typer.Option("--baselines", help="Also score the adjacent-word (left- and right-branching) baselines.")
+    ] = False,
     seed: Annotated[int, typer.Option("--seed", metavar="N", min=0, help="Seeds the bootstrap.")] = 1,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -66,31 +78,41 @@ def evaluate(
     UEM, LEM, root: sentences with all heads, all arcs, or the root right.
     CLAS, MLAS, BLEX: LAS of content words, alone, with morphology, with lemmas.
     UPOS, XPOS, UFeats, Lemmas: words with the right tags; shown if any are wrong.
+    undirected, bracket_P, _R, _F1: arcs either way round, and subtrees' spans;
+    shown with --max-length or --baselines.
 
     Examples:
       arcwise evaluate test.conllu malt.conllu mst.conllu
       arcwise parse test.conllu -m my.model | arcwise evaluate test.conllu -
       arcwise evaluate test.conllu malt.conllu mst.conllu --by depth,label
       arcwise evaluate test.conllu malt.conllu mst.conllu --report errors.html
+      arcwise evaluate test.conllu dmv.conllu --max-length 10 --baselines
     """
     from arcwise import evaluation
 
     if as_json and as_tsv:
         raise UsageError("--json and --tsv both say what to print; give one")
-    analysis = None
+    if report is not None and (baselines or max_length is not None):
+        raise UsageError("--report draws whole parsed files; give --max-length or --baselines in a run without it")
+    analysis, systems = None, systems or []
     if by or report is not None:
         from arcwise.evaluation.analysis import analyse
         from arcwise.evaluation.factors import choose_factors
 
-        comparisons = evaluation.compare(gold, *systems, scheme=scheme, encoding=encoding)
+        comparisons = evaluation.compare(
+            gold, *systems, scheme=scheme, encoding=encoding, max_length=max_length, baselines=baselines
+        )
         factors = choose_factors(by) if by else []
         if report is None:
             analysis = analyse(comparisons, factors, seed=seed)
         else:
             analysis = _write_report(report, [gold, *systems], comparisons, seed).only(factors)
-        result = analysis.evaluation
+        result = replace(analysis.evaluation, max_length=max_length)
+        analysis = replace(analysis, evaluation=result)
     else:
-        result = evaluation.evaluate(gold, *systems, scheme=scheme, encoding=encoding)
+        result = evaluation.evaluate(
+            gold, *systems, scheme=scheme, encoding=encoding, max_length=max_length, baselines=baselines
+        )
     _print(result, analysis if by else None, as_json=as_json, as_tsv=as_tsv)
     for system in result.systems:
         if system.aligned_words < system.words:
@@ -137,6 +159,12 @@ def _shown(file: str) -> str:
     return file if file.isprintable() else repr(file)
 
 
+def _title(result: "Evaluation") -> str:
+    if result.max_length is None:
+        return TITLES[result.scheme]
+    return f"Scheme: {result.scheme} (punctuation removed, sentences of up to {result.max_length} words)"
+
+
 def _table(result: "Evaluation") -> str:
     """A line per system, whatever the terminal's width. The file comes last, so its spaces shift no column for awk."""
     from arcwise.evaluation.scores import TAG_METRICS
@@ -151,4 +179,4 @@ def _table(result: "Evaluation") -> str:
     header, *lines = (
         " ".join(map(str.rjust, row, widths)) + "  " + file for row, file in zip(rows, files, strict=True)
     )
-    return "\n".join([TITLES[result.scheme], typer.style(header, bold=True), *lines])
+    return "\n".join([_title(result), typer.style(header, bold=True), *lines])

@@ -1,8 +1,11 @@
 """`arcwise induce`."""
 
+from typing import Annotated
+
 import typer
 
-from arcwise.cli.options import Config, Encoding, LeaveOut, NewModel, Overrides, Quiet, Treebanks
+from arcwise.cli.options import Config, Encoding, LeaveOut, NewModel, Output, Overrides, Quiet, Treebanks
+from arcwise.cli.progress import show_progress
 from arcwise.cli.train import saving
 
 induce = typer.Typer(help="Learn a grammar from tagged text that has no trees.", no_args_is_help=True)
@@ -38,4 +41,40 @@ def dmv(
                 skip_invalid=skip_invalid,
                 progress=progress,
             )
+        )
+
+
+@induce.command()
+def ccm(
+    treebanks: Treebanks,
+    output: Output = "-",
+    inputs: Annotated[
+        list[str] | None, typer.Option("--apply", metavar="FILE", help="Bracket this file, not TRAIN; repeatable.")
+    ] = None,
+    config: Config = "default",
+    overrides: Overrides = None,
+    encoding: Encoding = "utf-8",
+    skip_invalid: LeaveOut = False,
+    quiet: Quiet = False,
+) -> None:
+    """Learn bracketings from tags alone: the Constituent-Context Model.
+
+    Gives each sentence a comment such as `# brackets = ((1 2) 3)`, and blanks HEAD, DEPREL and DEPS.
+
+    Examples:
+      arcwise induce ccm tagged.conllu -o bracketed.conllu
+      arcwise induce ccm tagged.conllu --apply test.conllu | arcwise evaluate test.conllu - --max-length 10
+    """
+    from arcwise.induction.ccm import induce_brackets
+
+    with show_progress(quiet=quiet, writes_stdout=output == "-") as progress:
+        induce_brackets(
+            treebanks,
+            None if output == "-" else output,
+            inputs=inputs or None,
+            config=config,
+            settings=overrides or (),
+            encoding=encoding,
+            skip_invalid=skip_invalid,
+            progress=progress,
         )

@@ -1,9 +1,9 @@
-description: Extended valence, smoothing, a bias to short arcs, and function words as leaves
+description: Smoothing, a bias to short arcs, and function words as leaves
 tags: upos
-max_length: 15
-iterations: 40
+max_length: 10
+iterations: 30
 initialiser: harmonic
-extended_valence: true
+extended_valence: false
 smoothing: 1
-length_bias: 0.1
-leaves: [ADP, AUX, CCONJ, DET, PART, SCONJ]
+length_bias: 0.2
+leaves: [ADP, ADV, AUX, CCONJ, DET, NUM, PART, PRON, SCONJ]

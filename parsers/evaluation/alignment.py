@@ -19,14 +19,14 @@ def align(gold: Annotation, system: Annotation, scheme: Scheme) -> Indices:
     """Returns each gold word's system word, or UNALIGNED."""
     has_same_words = np.array_equal(gold.forms.codes, system.forms.codes)
     if scheme is Scheme.CONLLX:
-        _require_same_words_and_sentences(gold, system)
+        remedy = "the conllx scheme needs the same words and sentences in both files (--scheme ud aligns tokenisations)"
+        require_same_words_and_sentences(gold, system, remedy)
     elif not (has_same_words and np.array_equal(gold.multiword_tokens, system.multiword_tokens)):
         return _align_by_characters(gold, system, has_same_words)
     return np.arange(gold.n_words, dtype=np.int32)
 
 
-def _require_same_words_and_sentences(gold: Annotation, system: Annotation) -> None:
-    remedy = "the conllx scheme needs the same words and sentences in both files (--scheme ud aligns tokenisations)"
+def require_same_words_and_sentences(gold: Annotation, system: Annotation, remedy: str) -> None:
     word = _first_difference(gold.forms.codes, system.forms.codes)
     if word is not None:
         raise _mismatch(_Text(gold, as_tokens=False), word, _Text(system, as_tokens=False), word, remedy)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from arcwise._core.vocabulary import Vocabulary, line_numbers
 from arcwise.errors import DataError
+from arcwise.evaluation.brackets import read_brackets
 from arcwise.treebank import NO_HEAD, Batch, Field, ReadOptions, Source, read_batches, source_name
 from arcwise.treebank.trees import find_faults, is_on_cycle
 
@@ -57,6 +58,7 @@ class Annotation:
     xpos: Column
     feats: Column
     labels: Column
+    brackets: Indices | None = None  # [n_spans, 2]: first word and the word after the last, in place of heads
 
     @property
     def n_words(self) -> int:
@@ -97,7 +99,7 @@ class AnnotationReader:
         self._options = options
         self._vocabularies = {field: Vocabulary() for field in CODED_FIELDS}
 
-    def read(self, source: Source, *, is_gold: bool) -> Annotation:
+    def read(self, source: Source, *, is_gold: bool, with_brackets: bool = False) -> Annotation:
         """A gold file must hold trees, which may have several roots."""
         # Buffers that grow in place need half the memory of pieces joined at the end.
         buffers: defaultdict[str, bytearray] = defaultdict(bytearray)
@@ -118,6 +120,9 @@ class AnnotationReader:
             buffers["multiword_tokens"] += forms.encode_multiword_tokens(batch, n_words).tobytes()
             for field, vocabulary in self._vocabularies.items():
                 buffers[field.name] += vocabulary.encode(batch, field).tobytes()
+            if with_brackets and (heads < 0).all():
+                for spans in read_brackets(batch, n_words):
+                    buffers["brackets"] += np.array(spans, np.int32).tobytes()
             n_words += batch.n_words
         if n_words == 0:
             raise DataError("there are no sentences to score", file=source_name(source))
@@ -139,6 +144,7 @@ class AnnotationReader:
             xpos=column(Field.XPOS),
             feats=column(Field.FEATS),
             labels=column(Field.DEPREL),
+            brackets=np.frombuffer(buffers["brackets"], np.int32).reshape(-1, 2) if "brackets" in buffers else None,
         )
 
 

@@ -20,10 +20,11 @@ from arcwise.evaluation.schemes import (
 class Comparison:
     """Arrays have one value per gold word, unless they say otherwise. An unaligned word has nothing right."""
 
-    def __init__(self, gold: Annotation, system: Annotation, scheme: Scheme):
+    def __init__(self, gold: Annotation, system: Annotation, scheme: Scheme, *, is_induction: bool = False):
         self.gold = gold
         self.system = system
         self.scheme = scheme
+        self.is_induction = is_induction  # are undirected arcs and brackets scored too? Then the words are the same
         self.partners: Indices = align(gold, system, scheme)  # the system's word, or UNALIGNED
         self.is_aligned: Flags = self.partners != UNALIGNED
 

@@ -6,36 +6,63 @@ from collections.abc import Iterator
 import numpy as np
 
 from arcwise.errors import DataError, UsageError
+from arcwise.evaluation.alignment import require_same_words_and_sentences
 from arcwise.evaluation.annotation import UNATTACHED, Annotation, AnnotationReader
 from arcwise.evaluation.comparison import Comparison
+from arcwise.evaluation.induction import ShortSentences, adjacent_baselines
 from arcwise.evaluation.schemes import choose_scheme
 from arcwise.evaluation.scores import Evaluation, score
 from arcwise.treebank import ReadOptions, Source
 
 
-def evaluate(gold: Source, *systems: Source, scheme: str | None = None, encoding: str = "utf-8") -> Evaluation:
+def evaluate(
+    gold: Source,
+    *systems: Source,
+    scheme: str | None = None,
+    encoding: str = "utf-8",
+    max_length: int | None = None,
+    baselines: bool = False,
+) -> Evaluation:
     """Scores each system's file against the gold file. One of the files may be "-", standard input.
 
     `scheme` is "ud" or "conllx"; by default "conllx" for a gold file named .conll or .conllx, else "ud".
+    `max_length` removes punctuation and then longer sentences, and `baselines` adds two chains of adjacent words as
+    systems. Either adds undirected accuracy and bracket scores.
     """
     chosen = choose_scheme(scheme, os.fspath(gold))
-    return Evaluation(chosen, tuple(map(score, compare(gold, *systems, scheme=chosen, encoding=encoding))))
+    comparisons = compare(gold, *systems, scheme=chosen, encoding=encoding, max_length=max_length, baselines=baselines)
+    return Evaluation(chosen, tuple(map(score, comparisons)), max_length)
 
 
-def compare(gold: Source, *systems: Source, scheme: str | None = None, encoding: str = "utf-8") -> Iterator[Comparison]:
+def compare(
+    gold: Source,
+    *systems: Source,
+    scheme: str | None = None,
+    encoding: str = "utf-8",
+    max_length: int | None = None,
+    baselines: bool = False,
+) -> Iterator[Comparison]:
     """Like `evaluate`, but gives the per-word arrays, and reads each system only when its turn comes."""
     chosen = choose_scheme(scheme, os.fspath(gold))
-    if not systems:
+    if not systems and not baselines:
         raise UsageError("there is nothing to score; name a system's file after the gold file")
     if [os.fspath(source) for source in (gold, *systems)].count("-") > 1:
         raise UsageError("standard input (-) can stand for only one of the files")
     reader = AnnotationReader(ReadOptions(encoding=encoding))
     reference = _require_parsed(reader.read(gold, is_gold=True), "name the annotated file first")
+    is_induction = baselines or max_length is not None
+    short = None if max_length is None else ShortSentences(reference, max_length)
+    scored = short.of(reference) if short else reference
     for system in systems:
-        output = reader.read(system, is_gold=False)
-        if not _is_only_tagged(output, reference):
-            _require_parsed(output, "score the output of `arcwise parse`")
-        yield Comparison(reference, output, chosen)
+        output = reader.read(system, is_gold=False, with_brackets=is_induction)
+        if output.brackets is None and not _is_only_tagged(output, reference):
+            _require_parsed(output, "score the output of `arcwise parse`, or give --max-length to score brackets")
+        if is_induction:
+            remedy = "--max-length and --baselines need the same words and sentences in both files"
+            require_same_words_and_sentences(reference, output, remedy)
+        yield Comparison(scored, short.of(output) if short else output, chosen, is_induction=is_induction)
+    if baselines:
+        yield from (Comparison(scored, chain, chosen, is_induction=True) for chain in adjacent_baselines(scored))
 
 
 def _is_only_tagged(file: Annotation, gold: Annotation) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from arcwise.errors import DataError
 from arcwise.evaluation.annotation import Flags
 from arcwise.evaluation.comparison import Comparison, is_content_word
+from arcwise.evaluation.induction import bracket_scores, has_undirected_arc
 from arcwise.evaluation.schemes import Scheme, universal_features
 
 TAG_METRICS = ("UPOS", "XPOS", "UFeats", "Lemmas")
@@ -42,10 +43,12 @@ class Scores:
 class Evaluation:
     scheme: Scheme
     systems: tuple[Scores, ...]
+    max_length: int | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """What `arcwise evaluate --json` prints."""
-        return {"scheme": self.scheme.value, "systems": [system.as_dict() for system in self.systems]}
+        limit = {} if self.max_length is None else {"max_length": self.max_length}
+        return {"scheme": self.scheme.value, **limit, "systems": [system.as_dict() for system in self.systems]}
 
 
 def score(comparison: Comparison) -> Scores:
@@ -77,6 +80,8 @@ def score(comparison: Comparison) -> Scores:
         "LEM": of_sentences(comparison.has_right_arc, comparison.is_same_sentence),
         "root": of_sentences(comparison.has_right_root_status),
     }
+    if comparison.is_induction:
+        metrics |= {"undirected": of_words(has_undirected_arc(gold, system)), **bracket_scores(gold, system)}
     if scheme is Scheme.UD:
         is_content = is_content_word(gold)
         totals = _count(is_content), _count(is_content_word(system))

@@ -12,6 +12,7 @@ from arcwise._core.valence import expect
 from arcwise.config import resolve
 from arcwise.evaluation.annotation import Flags
 from arcwise.induction.dmv_parser import DmvParser, Table, Tables, distance_scores
+from arcwise.induction.em import run_em
 from arcwise.induction.sequences import Sequences, TagColumn, TagSet, read_tagged, training_sequences
 from arcwise.learning.settings import Count, Settings
 from arcwise.model import Model
@@ -59,13 +60,7 @@ def train(
     is_leaf = find_leaves(tag_set, chosen.leaves)
     if chosen.leaves and not is_leaf.any():
         progress.note("none of the tags in `leaves` occurs; name this tag set's function words there")
-    progress.start("dmv", chosen.iterations, "iterations")
-    steps = em_steps(sequences, is_leaf, chosen)
-    for number in range(1, chosen.iterations + 1):
-        objective, scores = next(steps)
-        progress.advance(1)
-        if number % 10 == 0 or number == chosen.iterations:
-            progress.epoch("dmv", number, {"objective per word": objective / len(sequences.tags)})
+    scores = run_em("dmv", em_steps(sequences, is_leaf, chosen), chosen.iterations, len(sequences.tags), progress)
     pipeline = Pipeline("dmv", DmvParser(tag_set, scores, chosen.length_bias), msgspec.to_builtins(chosen))
     return Model(pipeline, {"sentences": len(sequences.starts) - 1, "words": len(sequences.tags)})
 

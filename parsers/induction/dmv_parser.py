@@ -72,6 +72,6 @@ def load(component: Component) -> DmvParser:
     length_bias = float(component.meta["length_bias"])
     if not tag_set.names or root.shape != (tag_set.size,):
         raise ValueError("its tables do not fit its tags")
-    if not all(np.isfinite(table).all() for table in (*scores, length_bias)):
+    if not (np.isfinite(length_bias) and all(np.isfinite(table).all() for table in scores)):
         raise ValueError("a score is not finite")
     return DmvParser(tag_set, (root, stop, attach), length_bias)
