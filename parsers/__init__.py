@@ -16,7 +16,9 @@ __all__ = ["Model", "evaluate", "load", "load_tagger", "stack", "train", "train_
 _MODULES = {
     "Model": "model",
     "evaluate": "evaluation",
-    "load": "model", "load_tagger": "tagger.model", "train_tagger": "tagger.model",
+    "load": "model",
+    "load_tagger": "tagger.model",
+    "train_tagger": "tagger.model",
     "stack": "ensemble.stacking",
     "train": "training",
 }

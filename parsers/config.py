@@ -111,7 +111,8 @@ def _family(values: Mapping[str, Any]) -> str:
 
 def _layers(parser: str, config: str | Path | Mapping[str, Any] | None) -> list[_Layer]:
     if isinstance(config, Mapping):
-        return [_Layer("the stored settings", dict(config))]
+        # The preset gives the settings that did not exist when the model was saved.
+        return [*_file_layers(parser, _family(config)), _Layer("the stored settings", dict(config))]
     return _file_layers(parser, config)
 
 

@@ -64,7 +64,7 @@ def interpolate(
     scores = {share: score(share) for share in CANDIDATE_WEIGHTS}
     best = max(scores, key=scores.__getitem__)
     progress.note(
-        f"weight {best} scores {scores[best]:.2f} on the dev data; the models alone, {scores[1]:.2f} and {scores[0]:.2f}"
+        f"weight {best} scores {scores[best]:.2f} on the dev data; alone, {scores[1]:.2f} and {scores[0]:.2f}"
     )
     return mixed(best)
 

@@ -38,7 +38,7 @@ class _Program:
         return variable
 
     def solve(self, time_limit: float) -> tuple[list[float] | None, bool]:
-        solver = highspy.Highs()
+        solver = highspy.Highs()  # type: ignore[no-untyped-call]
         options = {"output_flag": False, "threads": 1, "time_limit": float(time_limit), "mip_rel_gap": 0.0}
         for name, value in options.items():
             solver.setOptionValue(name, value)

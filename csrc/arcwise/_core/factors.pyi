@@ -1,5 +1,6 @@
 from collections.abc import Callable, Mapping
 from enum import IntEnum
+from typing import Any
 
 from arcwise._core.arcs import Arcs
 
@@ -19,4 +20,4 @@ class Kind(IntEnum):
 
 class Factors(Arcs):
     def score_with(self, functions: Mapping[Kind, Callable[[int, int, int, int, int], float]]) -> None: ...
-    def describe(self) -> dict[str, list[tuple[float, ...]]]: ...
+    def describe(self) -> dict[str, list[tuple[Any, ...]]]: ...

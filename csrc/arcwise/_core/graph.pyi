@@ -9,7 +9,14 @@ from arcwise._core.scoring import Scoring
 class GraphRun:
     decoder: Decoder
     def __init__(
-        self, scoring: Scoring, factors: Factors, decoder: Decoder, *, single_root: bool, is_projective: bool, beliefs: Marginals | None = None
+        self,
+        scoring: Scoring,
+        factors: Factors,
+        decoder: Decoder,
+        *,
+        single_root: bool,
+        is_projective: bool,
+        beliefs: Marginals | None = None,
     ) -> None: ...
     def parse(
         self, forced: NDArray[np.int32] | None = None, k: int = 0, temperature: float = 0

@@ -10,7 +10,13 @@ FEWEST_OUTPUTS: int
 
 class Labeller:
     def __init__(
-        self, scorer: Scorer, names: Sequence[str], on_root: Sequence[bool], on_word: Sequence[bool], margin: float = 0, unique: Sequence[str] = ()
+        self,
+        scorer: Scorer,
+        names: Sequence[str],
+        on_root: Sequence[bool],
+        on_word: Sequence[bool],
+        margin: float = 0,
+        unique: Sequence[str] = (),
     ) -> None: ...
     def label_trees(
         self,
