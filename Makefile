@@ -19,7 +19,7 @@ TEST ?= data/sample-test.conllu
 endif
 TEST ?= $(DEV)
 
-.PHONY: demo test lint neural benchmark clean
+.PHONY: demo fuzz test lint neural benchmark clean
 .NOTPARALLEL:
 
 demo:
@@ -32,6 +32,9 @@ test:
 
 lint:
 	.ci/lint $(VENV)
+
+fuzz:
+	.ci/fuzz $(VENV) $(or $(MINUTES),10)
 
 benchmark:
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -47,6 +50,7 @@ LIST_EXTRA = import sys, tomllib; \
 	print(*tomllib.load(sys.stdin.buffer)["project"]["optional-dependencies"][sys.argv[1]], sep="\n")
 
 demo: $(BUILT)
+fuzz: $(BUILT) $(VENV)/extra-test.txt $(VENV)/extra-build.txt
 test lint benchmark: %: $(BUILT) $(VENV)/extra-%.txt
 # The type checks need PyTorch. Once it is there, the neural tests and benchmarks run too.
 lint neural: $(VENV)/extra-neural.txt

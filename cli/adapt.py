@@ -20,10 +20,12 @@ from arcwise.cli.options import (
     Treebanks,
     WithTagger,
 )
+from arcwise.cli.parse import Cluster
 from arcwise.cli.progress import show_progress
 from arcwise.cli.reweigh import fine_tune, interpolate
 from arcwise.cli.stack import PARSER_HELP
 from arcwise.cli.train import saving, with_device
+from arcwise.cluster import open_cluster
 
 Threshold = Annotated[
     float | None,
@@ -84,6 +86,7 @@ def self_train(
     device: Device = None,
     seed: Seed = 1,
     threads: Threads = None,
+    cluster: Cluster = None,
     encoding: Encoding = "utf-8",
     skip_invalid: LeaveOut = False,
     quiet: Quiet = False,
@@ -100,7 +103,7 @@ def self_train(
     """
     from arcwise.adaptation import self_training
 
-    with saving(model, quiet) as (progress, save):
+    with saving(model, quiet) as (progress, save), open_cluster(cluster, threads, progress) as workers:
         save(
             self_training.self_train(
                 treebanks,
@@ -118,6 +121,7 @@ def self_train(
                 tagger=tagger,
                 seed=seed,
                 threads=threads,
+                cluster=workers,
                 encoding=encoding,
                 unlabeled_format=input_format,
                 skip_invalid=skip_invalid,

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 import arcwise
-from arcwise.cli.main import SIGNAL_STATUS
+from arcwise.cli.signals import SIGNAL_STATUS
 from arcwise.errors import ArcwiseError, UsageError
 
 # Each command, in the order of the help, and its module in this package. The module has a function or a Typer

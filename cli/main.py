@@ -2,11 +2,9 @@
 
 import gc
 import os
-import signal
 import sys
-from types import FrameType
 
-SIGNAL_STATUS = 128  # a shell reports a death by signal N as 128 + N
+from arcwise.cli.signals import handle_signals
 
 
 def main() -> None:
@@ -14,9 +12,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports allocate many objects and free few; at the usual threshold, collecting is a tenth of a short run.
     gc.set_threshold(20_000)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:  # respect nohup
-            signal.signal(number, _unwind)
+    handle_signals()
 
     from arcwise.cli.app import app
 
@@ -25,11 +21,6 @@ def main() -> None:
     finally:
         _drop_unwritable_output()
         gc.freeze()  # spares the interpreter a last search through every object
-
-
-def _unwind(number: int, frame: FrameType | None) -> None:
-    """Exits by an exception, so that temporary files are removed."""
-    sys.exit(SIGNAL_STATUS + number)
 
 
 def _drop_unwritable_output() -> None:

@@ -45,6 +45,14 @@ Seed = Annotated[
     int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="The same seed gives the same model.")
 ]
 LeaveOut = Annotated[bool, typer.Option("--skip-invalid", help="Leave out bad sentences, and report each.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from MODEL.checkpoint, if there is one.")]
+CheckpointEvery = Annotated[
+    float,
+    typer.Option(
+        "--checkpoint-every", metavar="SECONDS", min=0, help="The least time between checkpoints; 0 saves each epoch."
+    ),
+]
+Log = Annotated[str | None, typer.Option("--log", metavar="FILE.jsonl", help="Write a line of JSON for each epoch.")]
 WithTagger = Annotated[bool, typer.Option("--tagger", help="Train a tagger too, so that the model needs only words.")]
 Device = Annotated[
     str | None,

@@ -2,14 +2,20 @@
 
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import arcwise
 from arcwise.cli.options import Encoding, InputFormat, Inputs, Output, PassThrough, Quiet, Threads
 from arcwise.cli.progress import show_progress
-from arcwise.errors import ModelError
+from arcwise.cluster import open_cluster
+from arcwise.errors import ModelError, UsageError
+
+Cluster = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="local|ADDRESS|FILE.yaml", help="Share the work among Dask workers."),
+]
 
 HELP = """Parse tagged CoNLL-U or CoNLL-X files with {models}.
 
@@ -19,6 +25,8 @@ Examples:
   arcwise {command} text.conllu -m my.model -o parsed.conllu
   arcwise {command} a.conllu.gz b.conllu.gz -m my.model -o all.conllu.zst
   cat text.conllu | arcwise {command} -m my.model | head
+  arcwise {command} huge.conllu -m my.model --shard 3/16 -o part03.conllu
+  arcwise {command} corpus/*.conllu.gz -m my.model --output-dir parsed
 """
 
 
@@ -29,7 +37,15 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         model: Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="A trained model.")],
         inputs: Inputs = None,
         output: Output = "-",
+        output_dir: Annotated[
+            str | None,
+            typer.Option("--output-dir", metavar="DIR", help="One output for each INPUT; a rerun skips finished ones."),
+        ] = None,
         threads: Threads = None,
+        shard: Annotated[
+            str | None, typer.Option("--shard", metavar="I/N", help="Parse only the I-th of N shares, counted from 1.")
+        ] = None,
+        cluster: Cluster = None,
         encoding: Encoding = "utf-8",
         skip_invalid: PassThrough = False,
         input_format: InputFormat = "conllu",
@@ -48,15 +64,23 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         ] = None,
         quiet: Quiet = False,
     ) -> None:
+        from arcwise.treebank.shards import Shard
+
+        share = None if shard is None else Shard.named(shard)
+        if output_dir is not None and (output != "-" or guide_files):
+            raise UsageError("--output-dir goes with neither --output nor --guide-file; leave one out")
         loaded = arcwise.load(model)
         if parser not in (None, loaded.kind):
             raise ModelError(f"{model} was trained by {loaded.kind}, not {parser}; `arcwise parse` takes any model")
-        with show_progress(quiet=quiet, writes_stdout=output == "-") as progress:
+        with (
+            show_progress(quiet=quiet, writes_stdout=output == "-" and output_dir is None) as progress,
+            open_cluster(cluster, threads, progress) as workers,
+        ):
             if not inputs and sys.stdin.isatty():
                 progress.note("No INPUT was given, so reading the terminal; Ctrl-D ends it.")
-            loaded.parse_files(
-                inputs or ["-"],
-                None if output == "-" else output,
+            options: dict[str, Any] = dict(
+                shard=share,
+                cluster=workers,
                 threads=threads,
                 encoding=encoding,
                 skip_invalid=skip_invalid,
@@ -66,9 +90,15 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 k_best=k_best,
                 input_format=input_format,
                 retag=retag,
-                guide_files=guide_files or (),
                 progress=progress,
             )
+            if output_dir is None:
+                target = None if output == "-" else output
+                loaded.parse_files(inputs or ["-"], target, guide_files=guide_files or (), **options)
+            else:
+                from arcwise.cluster.folder import parse_into_folder
+
+                parse_into_folder(loaded, inputs or ["-"], output_dir, **options)
 
     parse.__doc__ = HELP.format(
         models=f"a model from `{parser} train`" if parser else "any model",

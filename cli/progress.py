@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from arcwise.cli.signals import BEFORE_FORCED_EXIT, registered
 from arcwise.progress import Progress
 
 if TYPE_CHECKING:
@@ -123,7 +124,8 @@ def show_progress(*, quiet: bool, writes_stdout: bool = False) -> Iterator[Quiet
     has_room = sys.stderr.isatty() and not (writes_stdout and sys.stdout.isatty())
     progress = QuietProgress() if quiet else BarProgress() if has_room else LogProgress()
     try:
-        yield progress
+        with registered(BEFORE_FORCED_EXIT, progress.close):
+            yield progress
         progress.finish()
     finally:
         progress.close()

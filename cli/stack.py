@@ -18,9 +18,11 @@ from arcwise.cli.options import (
     Treebanks,
     WithTagger,
 )
-from arcwise.cli.parse import parse_command
+from arcwise.cli.parse import Cluster, parse_command
 from arcwise.cli.progress import show_progress
 from arcwise.cli.train import saving, with_device
+from arcwise.cluster import open_cluster
+from arcwise.errors import UsageError
 
 PARSER_HELP = "malt or mst, either with :PRESET or :FILE.yaml, or a saved model."
 
@@ -51,6 +53,7 @@ def train(
     device: Device = None,
     seed: Seed = 1,
     threads: Threads = None,
+    cluster: Cluster = None,
     encoding: Encoding = "utf-8",
     skip_invalid: LeaveOut = False,
     quiet: Quiet = False,
@@ -66,7 +69,7 @@ def train(
     """
     from arcwise.ensemble import stacking
 
-    with saving(model, quiet) as (progress, save):
+    with saving(model, quiet) as (progress, save), open_cluster(cluster, threads, progress) as workers:
         save(
             stacking.stack(
                 treebanks,
@@ -80,6 +83,7 @@ def train(
                 tagger=tagger,
                 seed=seed,
                 threads=threads,
+                cluster=workers,
                 encoding=encoding,
                 skip_invalid=skip_invalid,
                 progress=progress,
@@ -93,8 +97,12 @@ def write_folds(
     guide: Annotated[str, typer.Option("--guide", metavar="PARSER", help=PARSER_HELP)],
     output: Output = "-",
     folds: Folds = 10,
+    fold: Annotated[
+        int | None, typer.Option("--fold", metavar="I", min=1, help="Only this fold, counted from 1; see `stack join`.")
+    ] = None,
     seed: Seed = 1,
     threads: Threads = None,
+    cluster: Cluster = None,
     encoding: Encoding = "utf-8",
     skip_invalid: LeaveOut = False,
     quiet: Quiet = False,
@@ -108,17 +116,44 @@ def write_folds(
     """
     from arcwise.ensemble import stacking
 
-    with show_progress(quiet=quiet) as progress:
+    if fold and cluster:
+        raise UsageError("one fold is one task; leave out --fold or --cluster")
+    with show_progress(quiet=quiet) as progress, open_cluster(cluster, threads, progress) as workers:
         stacking.write_folds(
             treebanks,
             guide,
             None if output == "-" else output,
             folds=folds,
+            fold=fold,
+            cluster=workers,
             seed=seed,
             threads=threads,
             encoding=encoding,
             skip_invalid=skip_invalid,
             progress=progress,
+        )
+
+
+@stack.command()
+def join(
+    files: Annotated[list[str], typer.Argument(metavar="FOLD", help="From `stack folds --fold`: all, in order.")],
+    treebanks: Annotated[list[str], typer.Option("--train", metavar="TRAIN", help="Their training data; repeatable.")],
+    output: Output = "-",
+    encoding: Encoding = "utf-8",
+    skip_invalid: LeaveOut = False,
+    quiet: Quiet = False,
+) -> None:
+    """Join the folds of separate jobs into one guide file.
+
+    Example:
+      arcwise stack join fold1.conllu fold2.conllu fold3.conllu --train train.conllu -o folds.conllu
+    """
+    from arcwise.ensemble import stacking
+
+    with show_progress(quiet=quiet) as progress:
+        target = None if output == "-" else output
+        stacking.join_fold_files(
+            treebanks, files, target, encoding=encoding, skip_invalid=skip_invalid, progress=progress
         )
 
 

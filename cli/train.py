@@ -1,19 +1,23 @@
 """`arcwise PARSER train`."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import arcwise
 from arcwise.cli.options import (
+    CheckpointEvery,
     Config,
     Dev,
     Device,
     Encoding,
     LeaveOut,
+    Log,
     NewModel,
     Overrides,
     Quiet,
+    Resume,
     Seed,
     Threads,
     Treebanks,
@@ -21,12 +25,16 @@ from arcwise.cli.options import (
     WithTagger,
 )
 from arcwise.cli.progress import show_progress
+from arcwise.cli.signals import BEFORE_TERMINATION, registered
 from arcwise.errors import UsageError
 from arcwise.progress import Progress
 
 if TYPE_CHECKING:
+    from arcwise.learning.checkpoints import Checkpoint
     from arcwise.model import Model
     from arcwise.tagger.model import TagModel
+
+CHECKPOINT_INTERVAL = 10.0  # seconds
 
 HELP = """Train a {parser} parser on a treebank.
 
@@ -57,6 +65,38 @@ def saving(path: str, quiet: bool) -> Iterator[tuple[Progress, Callable[["Model 
         yield progress, save
 
 
+@contextmanager
+def resumable(
+    model: str, resume: bool, interval: float, log: str | None, progress: Progress
+) -> Iterator[tuple["Checkpoint | None", Progress]]:
+    """Gives a checkpoint that SIGTERM saves and success removes, and the progress with its log."""
+    from arcwise.files import is_stream
+    from arcwise.learning.checkpoints import Checkpoint
+
+    path = f"{model}.checkpoint"
+    if log is not None:
+        from arcwise.cli.epoch_log import EpochLog
+
+        if os.path.realpath(log) in map(os.path.realpath, (model, path)) and log != os.devnull:
+            raise UsageError(f"{log} is the name of the model or its checkpoint; give --log another")
+        progress = EpochLog(log, progress, is_continued=resume and os.path.exists(path))
+    if is_stream(model):
+        if resume:
+            raise UsageError(f"{model} is a pipe or a device, and has no checkpoint; leave out --resume")
+        yield None, progress
+        return
+    checkpoint = Checkpoint(path, resume=resume, interval=interval)
+
+    def halt() -> None:
+        checkpoint.halt()
+        if os.path.exists(path):
+            progress.note(f"Stopped; the same command with --resume goes on from {path}")
+
+    with registered(BEFORE_TERMINATION, halt):
+        yield checkpoint, progress
+        checkpoint.remove()
+
+
 def with_device(overrides: list[str] | None, device: str | None) -> list[str]:
     return [*(overrides or ()), *([f"device={device}"] if device else [])]
 
@@ -82,9 +122,15 @@ def train_command(parser: str) -> Callable[..., None]:
         threads: Threads = None,
         encoding: Encoding = "utf-8",
         skip_invalid: LeaveOut = False,
+        resume: Resume = False,
+        checkpoint_every: CheckpointEvery = CHECKPOINT_INTERVAL,
+        log: Log = None,
         quiet: Quiet = False,
     ) -> None:
-        with saving(model, quiet) as (progress, save):
+        with (
+            saving(model, quiet) as (shown, save),
+            resumable(model, resume, checkpoint_every, log, shown) as (checkpoint, progress),
+        ):
             trained = arcwise.train(
                 parser,
                 treebanks,
@@ -97,6 +143,7 @@ def train_command(parser: str) -> Callable[..., None]:
                 threads=threads,
                 encoding=encoding,
                 skip_invalid=skip_invalid,
+                checkpoint=checkpoint,
                 progress=progress,
             )
             save(trained)
@@ -116,6 +163,9 @@ def train_tagger(
     threads: Threads = None,
     encoding: Encoding = "utf-8",
     skip_invalid: LeaveOut = False,
+    resume: Resume = False,
+    checkpoint_every: CheckpointEvery = CHECKPOINT_INTERVAL,
+    log: Log = None,
     quiet: Quiet = False,
 ) -> None:
     """Train a tagger on whichever of UPOS, XPOS, FEATS and LEMMA the files have.
@@ -125,7 +175,10 @@ def train_tagger(
     Example:
       arcwise tag train train.conllu --dev dev.conllu -m tagger.model
     """
-    with saving(model, quiet) as (progress, save):
+    with (
+        saving(model, quiet) as (shown, save),
+        resumable(model, resume, checkpoint_every, log, shown) as (checkpoint, progress),
+    ):
         save(
             arcwise.train_tagger(
                 treebanks,
@@ -137,6 +190,7 @@ def train_tagger(
                 threads=threads,
                 encoding=encoding,
                 skip_invalid=skip_invalid,
+                checkpoint=checkpoint,
                 progress=progress,
             )
         )

@@ -1,21 +1,26 @@
 """A trained parser with the record of its training: what users save, load and parse with."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from arcwise import storage
-from arcwise.errors import ModelError, UsageError
-from arcwise.parsing import Annotator, ParseOptions
+from arcwise.errors import DataError, ModelError, UsageError
+from arcwise.parsing import Annotated, Annotator, ParseOptions
 from arcwise.pipeline import Pipeline, load_pipeline
 from arcwise.progress import SILENT, Progress
 from arcwise.registry import PARSERS
 from arcwise.threads import ordered_map, usable_cpus
 from arcwise.treebank import ReadOptions
-from arcwise.treebank.formats import FormatName, open_treebank
-from arcwise.treebank.reader import Sources, map_batches, map_text
+from arcwise.treebank.formats import FormatName, find_format, open_treebank
+from arcwise.treebank.reader import Sources, listed, map_batches, map_blocks, map_text
+from arcwise.workers import Threads, Workers
+
+if TYPE_CHECKING:
+    from arcwise.treebank.shards import Shard
 
 FilePath = str | os.PathLike[str]
 
@@ -64,26 +69,37 @@ class Model:
         input_format: FormatName = "conllu",
         output_format: FormatName | None = None,
         guide_files: Sequence[Sources] = (),
+        shard: "Shard | None" = None,
+        cluster: Workers | None = None,
         progress: Progress = SILENT,
         **options: Unpack[ParseOptions],
     ) -> None:
         """Streams files ("-" is standard input) to `output`, or to standard output.
 
         Unless told otherwise, the output has the input's encoding and keeps its CoNLL layout.
+        The outputs of all shards, in order, are the output of one run. `cluster` comes from `open_cluster`.
         """
         check_output(output)
         self._check_guide_files(len(guide_files))
+        if guide_files and (shard or cluster):
+            raise UsageError("--guide-file is read in step with the whole input; leave out --shard and --cluster")
         annotator = Annotator(self.pipeline, **options)
         reading = ReadOptions(encoding, annotator.skip_invalid, input_format)
         threads = threads or usable_cpus()
-        with open_treebank(output, output_format, output_encoding or encoding, progress) as write:
+        output_encoding = output_encoding or reading.encoding
+        if shard and shard.number > 1 and output_encoding in ("utf-16", "utf-32"):
+            output_encoding += f"-{sys.byteorder[0]}e"  # only the first shard has a byte order mark
+        with open_treebank(output, output_format, output_encoding, progress) as write:
             if guide_files:
                 from arcwise.treebank.aligned import read_aligned
 
                 aligned = read_aligned([inputs, *guide_files], reading)
                 results = ordered_map(lambda batches: annotator.annotate(*batches), aligned, threads=threads)
+            elif shard:
+                write(b"")  # the mark, even if this share is empty
+                results = _annotate_shard(annotator, inputs, shard, reading, cluster or Threads(threads))
             else:
-                results = map_batches(inputs, annotator.annotate, reading, threads=threads)
+                results = map_batches(inputs, annotator.annotate, reading, threads=threads, cluster=cluster)
             for text in annotator.report(results, progress):
                 write(text)
 
@@ -101,6 +117,23 @@ class Model:
                 f"this model was trained with {self.pipeline.n_guide_files} --guide-file, and {n_given} are given; "
                 "give each guide's parse of the same input, in the same order"
             )
+
+
+def _annotate_shard(
+    annotator: Annotator, inputs: Sources, shard: "Shard", options: ReadOptions, workers: Workers
+) -> Iterator[Annotated]:
+    from arcwise.treebank.shards import ShardReader
+
+    with ExitStack() as streams:
+        reader = ShardReader(shard, options.encoding, find_format(options.format).boundary, streams)
+        try:
+            for result in map_blocks(reader.blocks(listed(inputs)), annotator.annotate, options, workers):
+                for skipped in result.skipped:
+                    reader.correct(skipped)
+                yield result
+        except DataError as error:
+            reader.correct(error)
+            raise
 
 
 def check_output(output: FilePath | None) -> None:

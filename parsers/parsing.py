@@ -13,6 +13,7 @@ from arcwise.features.lexicon import WHOLE_FIELDS
 from arcwise.parser import Parse, Request
 from arcwise.pipeline import Pipeline
 from arcwise.progress import Progress
+from arcwise.storage import Component
 from arcwise.tags import fill_tags
 from arcwise.treebank import Batch, Column, Field, Strings, read_text, render
 
@@ -113,6 +114,8 @@ class Annotator:
         def report_missing() -> None:
             for name in [name for name in unreported if 2 * n_missing[WHOLE_FIELDS[name]] > n_words]:
                 unreported.remove(name)
+                if not _reads(self.pipeline, name):
+                    continue
                 state = "empty or unknown to the model" if name in ("upos", "xpos") else "empty"
                 progress.warn(
                     f"{name.upper()} is {state} for {n_missing[WHOLE_FIELDS[name]] / n_words:.0%} of the words, "
@@ -136,3 +139,18 @@ class Annotator:
             progress.note(
                 f"the search proved {n_proved:,} of {n_searched:,} trees ({n_proved / n_searched:.1%}) the best"
             )
+
+
+def _reads(pipeline: Pipeline, column: str) -> bool:
+    """Whether a parser's features, or a guide's, look at a column. Only templates can leave one out."""
+    templates = "\n".join(_templates(pipeline.parser.component()))
+    if not templates or pipeline.settings.get("network") or column in templates:
+        return True
+    is_counted = column == "upos" and "between" in templates
+    return is_counted or any(_reads(guide, column) for guide in pipeline.guides if guide)
+
+
+def _templates(component: Component) -> Iterator[str]:
+    yield from component.meta.get("templates", ())
+    for part in component.parts.values():
+        yield from _templates(part)

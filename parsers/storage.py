@@ -2,6 +2,7 @@
 
 An array is named by its place in the tree (`labeller/weights`). Everything else is one metadata entry,
 `arcwise`, which reads "VERSION CHECKSUM JSON". It is one entry because safetensors writes several in random order.
+A checkpoint is the same under another entry name, so that neither is taken for the other.
 """
 
 import json
@@ -21,9 +22,11 @@ from arcwise.errors import ModelError, UsageError
 
 FORMAT_VERSION = 1
 
-_ENTRY = "arcwise"
+MODEL, CHECKPOINT = "model", "checkpoint"
+
+_ENTRIES = {MODEL: "arcwise", CHECKPOINT: "arcwise checkpoint"}
 _LENGTH_BYTES = 8  # a safetensors file starts with the length of its JSON header
-_SIGNATURE = b'{"__metadata__":{"arcwise":'
+_SIGNATURES = {sort: b'{"__metadata__":{"%b":' % entry.encode() for sort, entry in _ENTRIES.items()}
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
@@ -44,18 +47,20 @@ class Component:
     parts: dict[str, "Component"] = field(default_factory=dict)
 
 
-def is_model(path: _Path) -> bool:
+def is_model(path: _Path, sort: str = MODEL) -> bool:
     """Whether `path` is a regular file that starts like a model, sound or not. Never reads from a pipe."""
-    return os.path.isfile(path) and _first_bytes(path)[_LENGTH_BYTES:] == _SIGNATURE
+    return os.path.isfile(path) and _first_bytes(path)[_LENGTH_BYTES:].startswith(_SIGNATURES[sort])
 
 
-def check_model_target(path: _Path) -> None:
+def check_model_target(path: _Path, sort: str = MODEL) -> None:
     """Refuses a path that `save` could not or would not write, so that no training is wasted."""
+    from arcwise.files import check_writable
+
     if os.path.isdir(path):
-        raise UsageError(f"{path} is a folder; give the model a file name")
+        raise UsageError(f"{path} is a folder; give the {sort} a file name")
     if os.path.isfile(path):
-        if os.path.getsize(path) and not is_model(path):
-            raise UsageError(f"{path} exists and is not an arcwise model; choose another name, or remove it first")
+        if os.path.getsize(path) and not is_model(path, sort):
+            raise UsageError(f"{path} exists and is not an arcwise {sort}; choose another name, or remove it first")
     elif os.path.exists(path):
         return  # a pipe or a device, which is written directly
     folder = os.path.dirname(os.path.realpath(path))
@@ -63,32 +68,32 @@ def check_model_target(path: _Path) -> None:
         raise UsageError(f"cannot write {path}: there is no folder {folder}; create it first")
     if not os.access(folder, os.W_OK | os.X_OK):
         raise UsageError(f"cannot write {path}: no permission to write in {folder}")
+    check_writable(path)
 
 
-def save(component: Component, path: _Path) -> None:
+def save(component: Component, path: _Path, sort: str = MODEL) -> None:
     """Writes a whole model or nothing. Equal components, in equal order, give equal bytes."""
     import safetensors.numpy
 
-    from arcwise.files import atomic_path
+    from arcwise.files import write_whole
 
-    check_model_target(path)
+    check_model_target(path, sort)
     arrays: dict[str, NDArray[Any]] = {}
     outline = json.dumps(_flatten(component, "", arrays), separators=(",", ":"))
     entry = f"{FORMAT_VERSION} {_checksum(outline, arrays)} {outline}"
-    with atomic_path(path) as target, open(target, "wb") as file:
-        file.write(safetensors.numpy.save(arrays, {_ENTRY: entry}))
+    write_whole(path, safetensors.numpy.save(arrays, {_ENTRIES[sort]: entry}))
 
 
-def read(path: _Path) -> Component:
+def read(path: _Path, sort: str = MODEL) -> Component:
     """Reads and verifies a model.
 
     The arrays are ready for the kernels without another copy: contiguous, writable, each starting on a cache line,
     and on huge pages where the system has them. They share one block, which lives as long as any of them does.
     """
-    _check_signature(path)
+    _check_signature(path, sort)
     try:
         with safe_open(path, "numpy") as container:  # checks that the shapes and offsets fill the file exactly
-            version, _, rest = container.metadata()[_ENTRY].partition(" ")
+            version, _, rest = container.metadata()[_ENTRIES[sort]].partition(" ")
         if int(version) > FORMAT_VERSION:
             raise ModelError(
                 f"{path} has model format {version}, and this arcwise reads format {FORMAT_VERSION}; upgrade arcwise"
@@ -108,14 +113,16 @@ def _damaged(path: _Path, cause: str) -> ModelError:
 
 def _first_bytes(path: _Path) -> bytes:
     with open(path, "rb") as file:
-        return file.read(_LENGTH_BYTES + len(_SIGNATURE))
+        return file.read(_LENGTH_BYTES + len(_SIGNATURES[CHECKPOINT]))
 
 
-def _check_signature(path: _Path) -> None:
+def _check_signature(path: _Path, sort: str) -> None:
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise ModelError(f"{path} is not a regular file; a model cannot be a folder, a pipe or a device")
-    if is_model(path):
+    if is_model(path, sort):
         return
+    if is_model(path, CHECKPOINT):
+        raise ModelError(f"{path} is a checkpoint, not a model; finish its training with --resume")
     if os.fspath(path).endswith(".mco") and _first_bytes(path).startswith(_ZIP_SIGNATURE):
         raise ModelError(
             f"{path} is a model of the Java MaltParser, which arcwise cannot read; "

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from arcwise.errors import UsageError
@@ -19,6 +20,10 @@ from arcwise.threads import usable_cpus
 from arcwise.treebank import ReadOptions, Trees, read_trees
 from arcwise.treebank.formats import FormatName
 from arcwise.treebank.reader import Sources, listed
+
+if TYPE_CHECKING:
+    from arcwise.learning.checkpoints import Checkpoint
+    from arcwise.tagger.training import Settings as TaggerSettings
 
 MOST_WEIGHT = 1000
 
@@ -37,27 +42,41 @@ def train(
     encoding: str = "utf-8",
     input_format: FormatName = "conllu",
     skip_invalid: bool = False,
+    checkpoint: "Checkpoint | None" = None,
     progress: Progress = SILENT,
 ) -> Model:
     """Trains "malt" or "mst" with a preset or YAML file as `config`, and `settings` on top of it.
 
     With `tagger` (true, or its preset or YAML file), the model also tags, and the parser learns from predicted tags.
     `weights` tells how often, on average, an epoch takes each sentence of each file.
+    A linear model saves its state in `checkpoint`, which the caller removes once the model is saved.
     """
     recipe, learn = Recipe.of(parser, config, settings), with_tagger(tagger)
+    if checkpoint and hasattr(recipe.settings, "device"):
+        if checkpoint.resume:
+            raise UsageError("neural training keeps no checkpoints; leave out --resume")
+        checkpoint = None
     job = read_job(
         [recipe], train, dev, ReadOptions(encoding, skip_invalid, input_format), seed, threads, progress, weights
     )
-    return Model(learn(job, recipe.train), record_of(job))
+    if checkpoint:
+        checkpoint.open({"command": parser, "--tagger": _tagger_settings(tagger), **asdict(recipe.settings)}, job)
+    return Model(learn(replace(job, checkpoint=checkpoint), recipe.train), record_of(job))
+
+
+def _tagger_settings(config: bool | str | Path) -> "TaggerSettings | None":
+    if not config:
+        return None
+    from arcwise.tagger.training import resolve_tagger
+
+    return resolve_tagger(None if config is True else config)
 
 
 def with_tagger(config: bool | str | Path) -> Callable[[Job, Callable[[Job], Pipeline]], Pipeline]:
     """Checks the tagger's settings now, and returns a way to train a pipeline behind that tagger, if one is wanted."""
-    if not config:
+    if (settings := _tagger_settings(config)) is None:
         return lambda job, learn: learn(job)
     from arcwise.tagger import training
-
-    settings = training.resolve_tagger(None if config is True else config)
 
     def learn_both(job: Job, learn: Callable[[Job], Pipeline]) -> Pipeline:
         tagger, job = training.train_for_parser(settings, job)

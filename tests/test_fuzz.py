@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, event, given, note, seed, settings
 from hypothesis import strategies as st
-from models import DEV, INPUTS, TRAIN, train, trained, word_salad
+from models import DEV, INPUTS, TRAIN, train, word_salad
 from trees import heads_of, is_tree, sentences
 
 import arcwise
@@ -286,7 +286,9 @@ def test_templates(kind, key, starts, data):
 
 malt_words = st.recursive(
     joined("{}[{}]", one_of(["Stack", "Input"]), one_of([0, 1, 3, 99])),
-    lambda word: joined("{}({})", one_of("head ldep rdep2 lsib rsib anc pldesc rdesc pred succ".split()), word),
+    lambda word: joined(
+        "{}({})", one_of(["head", "ldep", "rdep2", "lsib", "rsib", "anc", "pldesc", "rdesc", "pred", "succ"]), word
+    ),
     max_leaves=3,
 )
 malt_columns = joined("InputColumn({}, {})", one_of(["FORM", "POSTAG", "FEATS", "ID"]), malt_words)

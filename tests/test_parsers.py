@@ -148,7 +148,7 @@ def test_several_roots_and_any_label_names(spec, tmp_path):
 def test_dev_data_picks_the_best_epoch(spec, tmp_path):
     messages = Messages()
     train(spec, dev=DEV, progress=messages).parse_files(DEV, tmp_path / "out.conllu")
-    best = max(figures["LAS"] for figures in messages.epochs)
+    best = max(figures["LAS"] for figures in messages.epochs if figures)
     assert arcwise.evaluate(DEV, tmp_path / "out.conllu").systems[0]["LAS"] == pytest.approx(best)
 
 

@@ -26,6 +26,7 @@ from arcwise.training import read_job, record_of
 from arcwise.treebank import Batch, Field, ReadOptions, Strings, Trees, map_batches, read_text, source_name
 from arcwise.treebank.formats import FormatName
 from arcwise.treebank.reader import Sources, listed
+from arcwise.workers import Workers
 
 Selection = Literal["agreement", "confidence", "all"]
 
@@ -98,6 +99,7 @@ def self_train(
     tagger: bool = False,
     seed: int = 1,
     threads: int | None = None,
+    cluster: Workers | None = None,
     encoding: str = "utf-8",
     unlabeled_format: FormatName = "conllu",
     skip_invalid: bool = False,
@@ -126,7 +128,8 @@ def self_train(
 
     for number in range(1, rounds + 1):
         labeller = Labeller(models, selection, least, seed, skip_invalid)
-        sample = draw_sample(map_batches(unlabeled, labeller.label, reading, threads=job.threads), cap, progress)
+        blocks = map_batches(unlabeled, labeller.label, reading, threads=job.threads, cluster=cluster)
+        sample = draw_sample(blocks, cap, progress)
         _report(sample, gold.trees, ", ".join(map(source_name, unlabeled)), progress)
         if sample.n_untagged and not first_tagger:
             progress.note("the text is untagged, so the new model gets a tagger too")

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from arcwise.errors import DataError, UsageError
 from arcwise.features.lexicon import MOST_GUIDES
 from arcwise.learning.epochs import Job, attachment_scores
-from arcwise.learning.folds import join_folds, map_folds, split_folds
+from arcwise.learning.folds import Fold, join_folds, map_folds, run_fold, split_folds
 from arcwise.model import Model, check_output
 from arcwise.parser import Parse
 from arcwise.pipeline import Pipeline
@@ -15,10 +16,22 @@ from arcwise.progress import SILENT, Progress
 from arcwise.recipe import Recipe
 from arcwise.registry import Overrides
 from arcwise.training import read_job, record_of, with_tagger
-from arcwise.treebank import Batch, Field, ReadOptions, Source, Strings, Trees, read_treebank, render, source_name
+from arcwise.treebank import (
+    Batch,
+    Field,
+    ReadOptions,
+    Source,
+    Strings,
+    Trees,
+    read_treebank,
+    read_trees,
+    render,
+    source_name,
+)
 from arcwise.treebank.aligned import check_aligned
 from arcwise.treebank.formats import open_treebank
 from arcwise.treebank.reader import Sources
+from arcwise.workers import Workers
 
 Member = str | os.PathLike[str]
 
@@ -39,6 +52,7 @@ def stack(
     tagger: bool | str = False,
     seed: int = 1,
     threads: int | None = None,
+    cluster: Workers | None = None,
     encoding: str = "utf-8",
     skip_invalid: bool = False,
     progress: Progress = SILENT,
@@ -63,7 +77,7 @@ def stack(
         for name, recipe in zip(guides, recipes, strict=True):
             if recipe.saved:
                 recipe.saved.parse(job.trees.batch)  # refuses foreign tags before the folds are trained
-            parses.append(cross_parse(recipe, job, folds, f"folds of {name}"))
+            parses.append(cross_parse(recipe, job, folds, f"folds of {name}", cluster))
             progress.note(f"{name} has LAS {attachment_scores(job.trees, parses[-1])['LAS']:.2f} in cross-validation")
             models.append(recipe.saved or recipe.train(replace(job, progress=SILENT)))
         dev_parses = [model.parse(job.dev.batch) for model in models if job.dev]
@@ -79,33 +93,73 @@ def write_folds(
     output: str | os.PathLike[str] | None = None,
     *,
     folds: int = 10,
+    fold: int | None = None,
     seed: int = 1,
     threads: int | None = None,
+    cluster: Workers | None = None,
     encoding: str = "utf-8",
     skip_invalid: bool = False,
     progress: Progress = SILENT,
 ) -> None:
-    """Writes the training data with the guide's cross-validated trees."""
+    """Writes the training data with the guide's cross-validated trees; with `fold` (from 1), only that fold."""
+    if fold is not None and not 1 <= fold <= folds:
+        raise UsageError(f"--fold counts from 1 to --folds, which is {folds}")
     recipe = _guide_recipe(guide)
     check_output(output)
     with open_treebank(output, None, encoding, progress) as write:
         job = read_job([recipe], train, None, ReadOptions(encoding, skip_invalid), seed, threads, progress)
-        parse = cross_parse(recipe, job, folds, f"folds of {guide}")
-        write(
-            render(job.trees.batch, {Field.HEAD: parse.heads, Field.DEPREL: Strings(parse.labels, parse.label_names)})
-        )
+        batch = job.trees.batch
+        if fold is None:
+            write(_rendered(batch, cross_parse(recipe, job, folds, f"folds of {guide}", cluster)))
+        else:
+            for sentences in split_folds(batch, folds)[fold - 1 : fold]:  # tiny data has fewer folds
+                write(_rendered(batch.select(sentences), run_fold(job, partial(_parse_fold, recipe), sentences)))
 
 
-def cross_parse(recipe: Recipe, job: Job, n_folds: int, task: str) -> Parse:
+def join_fold_files(
+    train: Sources,
+    files: Sequence[Source],
+    output: str | os.PathLike[str] | None = None,
+    *,
+    encoding: str = "utf-8",
+    skip_invalid: bool = False,
+    progress: Progress = SILENT,
+) -> None:
+    """Makes of each fold's file what `write_folds` writes for all. `cat` would misplace repeated sentences."""
+    check_output(output)
+    with open_treebank(output, None, encoding, progress) as write:
+        batch = read_trees(train, ReadOptions(encoding, skip_invalid), progress, partial=True).batch
+        folds, parses = split_folds(batch, len(files)), []
+        for number, (fold, file) in enumerate(zip(folds, files, strict=False), 1):
+            parsed = read_treebank(file, ReadOptions(encoding))
+            try:
+                check_aligned(batch.select(fold), parsed)
+            except DataError as error:
+                raise DataError(
+                    f"this is not fold {number} of {len(files)}; give every fold's file, in order ({error})",
+                    file=source_name(file),
+                ) from None
+            parses.append(Parse.from_columns(parsed))
+        write(_rendered(batch, _joined(batch, folds, parses)))
+
+
+def cross_parse(recipe: Recipe, job: Job, n_folds: int, task: str, cluster: Workers | None = None) -> Parse:
     """Each training sentence's tree from a model that never saw it."""
-    batch = job.trees.batch
-    folds = split_folds(batch, n_folds)
+    folds = split_folds(job.trees.batch, n_folds)
+    parses = map_folds(job, folds, partial(_parse_fold, replace(recipe, saved=None)), task, cluster)
+    return _joined(job.trees.batch, folds, parses)
 
-    def parse_fold(rest: Job, held_out: Batch) -> Parse:
-        model = recipe.train(rest)
-        return model.parser.parse(model.prepare(held_out).words)  # a rare tag may be in one fold alone
 
-    parses = map_folds(job, folds, parse_fold, task)
+def _parse_fold(recipe: Recipe, rest: Job, held_out: Batch) -> Parse:
+    model = recipe.train(rest)
+    return model.parser.parse(model.prepare(held_out).words)  # a rare tag may be in one fold alone
+
+
+def _rendered(batch: Batch, parse: Parse) -> bytes:
+    return render(batch, {Field.HEAD: parse.heads, Field.DEPREL: Strings(parse.labels, parse.label_names)})
+
+
+def _joined(batch: Batch, folds: Sequence[Fold], parses: Sequence[Parse]) -> Parse:
     heads, _ = join_folds(batch, folds, [parse.heads for parse in parses])
     labels = join_folds(batch, folds, [parse.labels for parse in parses], [parse.label_names for parse in parses])
     return Parse(heads, *labels)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from arcwise._core.program import Program
 from arcwise._core.weights import Learner, Scorer
@@ -76,6 +77,28 @@ class Linear:
             return self
         scorer = Scorer(*self.compiled, self.scorer.n_outputs, *self.scorer.quantise())
         return type(self)(self.templates, self.compiled, scorer)
+
+    def restored(self, component: Component) -> Self:
+        """These templates with the weights that `averaged` gave earlier."""
+        stored = component.arrays["weights"], component.meta["scale"]
+        return type(self)(self.templates, self.compiled, Scorer(*self.compiled, self.scorer.n_outputs, *stored))
+
+    @property
+    def is_learning(self) -> bool:
+        return isinstance(self.scorer, Learner)
+
+    def learning_state(self) -> Component:
+        """The learner's own arrays, not copies."""
+        assert isinstance(self.scorer, Learner)
+        changes = self.scorer.weighted_changes
+        padded = as_strided(self.scorer.weights, changes.shape)  # the last rows reach past the table's end
+        return Component("learner", {"clock": self.scorer.clock}, {"weights": padded, "changes": changes})
+
+    def resume(self, state: Component) -> None:
+        assert isinstance(self.scorer, Learner)
+        self.scorer.clock = state.meta["clock"]
+        for name, array in self.learning_state().arrays.items():
+            array[:] = state.arrays[name]
 
     def component(self) -> Component:
         meta = {"templates": list(self.templates), "scale": self.scorer.scale}

@@ -1,8 +1,9 @@
 """The training loop: shuffled, partly hidden data for each epoch, and the choice of the best one."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +11,24 @@ from numpy.typing import NDArray
 from arcwise._core.words import Words
 from arcwise.evaluation.schemes import Scheme, choose_scheme, is_punctuation, without_subtype
 from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
+from arcwise.features.linear import Linear
 from arcwise.learning.settings import DataSettings, ParserSettings
 from arcwise.parser import Parse, Parser
 from arcwise.progress import Progress
+from arcwise.storage import Component
 from arcwise.treebank import NO_HEAD, Batch, Field, Trees
+
+if TYPE_CHECKING:
+    from arcwise.learning.checkpoints import Checkpoint
 
 SINGLE_ROOT_SHARE = 0.99
 
+
+class Storable(Protocol):
+    def component(self) -> Component: ...
+
+
+M = TypeVar("M", bound=Storable)
 P = TypeVar("P", bound=Parser)
 
 
@@ -33,6 +45,7 @@ class Job:
     dev_guides: Sequence[Parse] = ()
     prior: Parser | None = None  # whose weights to start from
     weights: NDArray[np.float64] | None = None  # how often each sentence comes up in an epoch, on average
+    checkpoint: "Checkpoint | None" = None
 
     def collect_lexicon(self, *, is_mirrored: bool = False) -> Lexicon:
         lexicon = Lexicon.collect(self.trees.batch, is_mirrored=is_mirrored, n_guides=len(self.guides))
@@ -53,6 +66,16 @@ class Epoch(NamedTuple):
     seed: int
 
 
+@dataclass(frozen=True)
+class Learning(Generic[M]):
+    """How one model learns. With `load`, it can resume: then `learners` are all that an epoch changes."""
+
+    learn: Callable[[Epoch], None]
+    averaged: Callable[[], M]
+    learners: Sequence[Linear] = ()
+    load: Callable[[Component], M] | None = None
+
+
 def has_single_root(settings: ParserSettings, job: Job) -> bool:
     """Resolves `single_root`, and reports the sentences that disagree."""
     batch = job.trees.batch
@@ -70,7 +93,7 @@ def has_single_root(settings: ParserSettings, job: Job) -> bool:
     return single_root
 
 
-def draw_epochs(n_epochs: int, settings: DataSettings, lexicon: Lexicon, job: Job) -> Iterator[Epoch]:
+def draw_epochs(n_epochs: int, settings: DataSettings, lexicon: Lexicon, job: Job, first: int = 1) -> Iterator[Epoch]:
     """Hides whole columns and guides of some sentences, and rare words, so that the model learns to do without them."""
     batch = job.trees.batch
     plain = job.words(lexicon)
@@ -80,7 +103,7 @@ def draw_epochs(n_epochs: int, settings: DataSettings, lexicon: Lexicon, job: Jo
         _, codes, counts = np.unique(plain.table[tokens, column], return_inverse=True, return_counts=True)
         unknown_chances.append((settings.word_dropout / (settings.word_dropout + counts))[codes].astype(np.float32))
     del plain
-    for number in range(1, n_epochs + 1):
+    for number in range(first, n_epochs + 1):
         # Unlike Generator's, RandomState's numbers are the same in every NumPy release.
         random = np.random.RandomState([job.seed % 2**32, number])
         dropped = _draw_dropped(random, batch.n_sentences, settings.column_dropout, lexicon)
@@ -109,27 +132,77 @@ def _draw_dropped(random: np.random.RandomState, n_sentences: int, share: float,
     return choices * (random.random_sample(n_sentences) < share)
 
 
+def run_epochs(
+    task: str,
+    n_epochs: int,
+    settings: DataSettings,
+    lexicon: Lexicon,
+    job: Job,
+    learning: Learning[M],
+    score: Callable[[M], tuple[float, dict[str, float]]] | None = None,
+) -> tuple[M, int, float]:
+    """The model after the last epoch or the one that scores best, that epoch's number, and its merit.
+
+    `score` gives the merit and the figures to report. `task` also names this phase in the job's checkpoint.
+    """
+    checkpoint = job.checkpoint if learning.load else None
+    best: M | None = None
+    n_done, best_epoch, best_merit = 0, n_epochs, -math.inf
+    if checkpoint and learning.load and (saved := checkpoint.state(task)):
+        n_done, best_epoch, best_merit = saved.meta["epochs"], saved.meta["best epoch"], saved.meta["merit"]
+        best = learning.load(saved.parts["best"]) if "best" in saved.parts else None
+        if best and n_done == n_epochs:
+            return best, best_epoch, best_merit
+        for index, linear in enumerate(learning.learners):
+            linear.resume(saved.parts[str(index)])
+    job.progress.start(task, n_epochs - n_done, "epochs")
+    for epoch in draw_epochs(n_epochs, settings, lexicon, job, n_done + 1):
+        if checkpoint:
+            checkpoint.begin_epoch(task)
+        learning.learn(epoch)
+        figures: dict[str, float] = {}
+        if score:
+            model = learning.averaged()
+            merit, figures = score(model)
+            if merit >= best_merit:
+                best, best_epoch, best_merit = model, epoch.number, merit
+        elif epoch.number == n_epochs:
+            best = learning.averaged()
+        job.progress.epoch(task, epoch.number, figures)
+        job.progress.advance(1)
+        if checkpoint:
+            learners = learning.learners if epoch.number < n_epochs else ()
+            parts = {str(index): linear.learning_state() for index, linear in enumerate(learners)}
+            parts |= {"best": best.component()} if best else {}
+            meta = {"epochs": epoch.number, "best epoch": best_epoch, "merit": best_merit}
+            checkpoint.keep(task, Component("phase", meta, parts=parts))
+    return best or learning.averaged(), best_epoch, best_merit
+
+
 def train_epochs(
-    settings: ParserSettings, lexicon: Lexicon, job: Job, learn: Callable[[Epoch], None], averaged: Callable[[], P]
+    settings: ParserSettings,
+    lexicon: Lexicon,
+    job: Job,
+    learn: Callable[[Epoch], None],
+    averaged: Callable[[], P],
+    learners: Sequence[Linear] = (),
+    load: Callable[[Component], P] | None = None,
 ) -> P:
     """The parser after the last epoch or, with dev data, after the one with the best LAS."""
-    best: tuple[float, int, P] | None = None
     dev_words = job.dev and job.dev_words(lexicon)
-    job.progress.start("training", settings.epochs, "epochs")
-    for epoch in draw_epochs(settings.epochs, settings, lexicon, job):
-        learn(epoch)
-        figures = {}
-        if job.dev and dev_words:
-            parser = averaged()
-            figures = attachment_scores(job.dev, parser.parse(dev_words))
-            if best is None or figures["LAS"] >= best[0]:
-                best = figures["LAS"], epoch.number, parser
-        job.progress.epoch("training", epoch.number, figures)
-        job.progress.advance(1)
-    if best is None:
-        return averaged()
-    job.progress.note(f"keeping epoch {best[1]}, whose LAS on the dev data is {best[0]:.2f}")
-    return best[2]
+
+    def score(parser: P) -> tuple[float, dict[str, float]]:
+        assert job.dev and dev_words
+        figures = attachment_scores(job.dev, parser.parse(dev_words))
+        return figures["LAS"], figures
+
+    learning = Learning(learn, averaged, learners, load)
+    parser, number, las = run_epochs(
+        "training", settings.epochs, settings, lexicon, job, learning, score if job.dev else None
+    )
+    if job.dev:
+        job.progress.note(f"keeping epoch {number}, whose LAS on the dev data is {las:.2f}")
+    return parser
 
 
 def find_punctuation(batch: Batch) -> NDArray[np.bool_]:

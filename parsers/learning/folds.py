@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -11,9 +12,9 @@ from numpy.typing import NDArray
 from arcwise.errors import DataError, UsageError
 from arcwise.learning.epochs import Job
 from arcwise.progress import SILENT
-from arcwise.threads import ordered_map
 from arcwise.treebank import Batch, Field
 from arcwise.treebank.trees import word_indices
+from arcwise.workers import Threads, Workers
 
 Result = TypeVar("Result")
 Fold = NDArray[np.intp]  # sentences
@@ -43,15 +44,19 @@ def job_without(job: Job, fold: Fold) -> Job:
     return replace(job, trees=job.trees.select(rest), weights=weights, dev=None, threads=1, progress=SILENT)
 
 
-def map_folds(job: Job, folds: Sequence[Fold], function: Callable[[Job, Batch], Result], task: str) -> list[Result]:
-    """Calls `function` for each fold, in parallel, with a job that leaves the fold out and with the fold's words."""
+def run_fold(job: Job, function: Callable[[Job, Batch], Result], fold: Fold) -> Result:
+    """Calls `function` with a job that leaves the fold out, and with the fold's words."""
+    return function(job_without(job, fold), job.trees.batch.select(fold))
 
-    def run(fold: Fold) -> Result:
-        return function(job_without(job, fold), job.trees.batch.select(fold))
 
+def map_folds(
+    job: Job, folds: Sequence[Fold], function: Callable[[Job, Batch], Result], task: str, cluster: Workers | None = None
+) -> list[Result]:
+    """`run_fold` for each fold, in the job's threads or on `cluster`."""
+    run = partial(run_fold, replace(job, dev=None, progress=SILENT), function)
     results = []
     job.progress.start(task, len(folds), "folds")
-    for result in ordered_map(run, folds, threads=job.threads):
+    for result in (cluster or Threads(job.threads)).map(run, folds):
         results.append(result)
         job.progress.advance(1)
     return results

@@ -12,7 +12,7 @@ from arcwise.features.linear import Linear
 from arcwise.labels import LabelModel
 from arcwise.learning.epochs import Epoch, Job, train_epochs
 from arcwise.learning.settings import ClassifierSettings, spell_out_features
-from arcwise.malt.parser import MaltParser
+from arcwise.malt.parser import MaltParser, load
 from arcwise.malt.preparation import TransitionSettings, check_options, derivable_trees, prepare
 from arcwise.malt.systems import SYSTEMS
 
@@ -71,4 +71,4 @@ def train(settings: Settings, job: Job) -> MaltParser:
     def averaged() -> MaltParser:
         return replace(parser, moves=parser.moves.averaged(), labels=parser.labels.averaged())
 
-    return train_epochs(settings, lexicon, job, learn, averaged)
+    return train_epochs(settings, lexicon, job, learn, averaged, [moves, labeller.linear], load)

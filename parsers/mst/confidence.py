@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from arcwise._core.words import Words
 from arcwise.learning.epochs import Epoch, Job
 from arcwise.mst.calibration import Calibration
-from arcwise.mst.parser import MstParser
+from arcwise.mst.parser import MstParser, load
 from arcwise.parser import Request
 from arcwise.treebank import Trees
 
 HELD_OUT_SHARE, MOST_HELD_OUT_WORDS = 0.15, 10_000
+EARLY_FIT = "early fit"  # its name in a checkpoint
 N_STRETCHES = 8  # of adjacent sentences, so that few documents are on both sides
 
 
@@ -26,7 +27,8 @@ class Calibrator:
     def __init__(self, job: Job, n_epochs: int) -> None:
         self.job, self.n_epochs = job, n_epochs
         self.turning_epoch = n_epochs // 2 + 1
-        self.early: MstParser | None = None
+        saved = job.checkpoint.state(EARLY_FIT) if job.checkpoint else None
+        self.early = load(saved) if saved else None
         n = job.trees.batch.n_sentences
         self.is_held_out = np.zeros(n, bool)
         if n_epochs > 1 and job.dev is None:
@@ -43,6 +45,8 @@ class Calibrator:
         if epoch.number == self.turning_epoch and self.is_held_out.any():
             parser, held_out = averaged(), np.flatnonzero(self.is_held_out)
             self.early = _fit(parser, self.job.words(parser.lexicon).select(held_out), self.job.trees.select(held_out))
+            if self.job.checkpoint:
+                self.job.checkpoint.attach(EARLY_FIT, self.early.component())
         return epoch.order
 
     def calibrated(self, parser: MstParser) -> MstParser:

@@ -7,7 +7,7 @@ import numpy as np
 
 from arcwise.features import scopes
 from arcwise.features.linear import Linear
-from arcwise.learning.epochs import Job, draw_epochs
+from arcwise.learning.epochs import Epoch, Job, Learning, run_epochs
 from arcwise.learning.folds import Fold, split_folds
 from arcwise.mst.parser import MstParser
 from arcwise.mst.weights import PartTrainer
@@ -25,18 +25,22 @@ def train_bases(
     """The reranker learns from lists whose base model never saw the sentence, as those of new text will be."""
     search = replace(parser.search, decoder="eisner" if parser.search.lists_are_projective else "chu-liu-edmonds")
     folds = split_folds(job.trees.batch, N_FOLDS)
-    job.progress.start("training the base models", len(folds) + 1, "models")
 
-    def train_without(fold: Fold) -> Linear:
+    def train_without(fold: Fold, number: int) -> Linear:
         arcs = Linear.untrained(settings.arcs, scopes.ARC, parser.lexicon, 1, len(job.trees.heads))
-        for epoch in draw_epochs(settings.epochs, settings, parser.lexicon, job):
+
+        def learn(epoch: Epoch) -> None:
             trainer.learn(
                 replace(parser, parts={"arcs": arcs}, search=search), epoch, epoch.order[~np.isin(epoch.order, fold)]
             )
-        job.progress.advance(1)
-        return arcs.averaged()
 
-    whole = train_without(folds[0][:0])
+        learning, task = (
+            Learning(learn, arcs.averaged, [arcs], arcs.restored),
+            f"base model {number} of {len(folds) + 1}",
+        )
+        return run_epochs(task, settings.epochs, settings, parser.lexicon, job, learning)[0]
+
+    whole = train_without(folds[0][:0], 1)
     if job.dev:
         base = replace(parser, parts={"arcs": whole}, search=search, labels=parser.labels.averaged())
         lists = base.parse(job.dev_words(parser.lexicon), Request(k_best=search.iterations))
@@ -51,4 +55,4 @@ def train_bases(
         job.progress.note(
             f"UAS on the dev data: {best:.2f} for the base model, {oracle:.2f} for its {search.iterations}-best oracle"
         )
-    return whole, [(fold, train_without(fold)) for fold in folds]
+    return whole, [(fold, train_without(fold, number)) for number, fold in enumerate(folds, 2)]

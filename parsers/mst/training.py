@@ -13,7 +13,7 @@ from arcwise.errors import UsageError
 from arcwise.features import scopes
 from arcwise.features.linear import Linear
 from arcwise.labels import LabelModel
-from arcwise.learning.epochs import Epoch, Job, draw_epochs, has_single_root, train_epochs
+from arcwise.learning.epochs import Epoch, Job, Learning, has_single_root, run_epochs, train_epochs
 from arcwise.learning.folds import Fold
 from arcwise.learning.settings import (
     ClassifierSettings,
@@ -25,7 +25,7 @@ from arcwise.learning.settings import (
 )
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.confidence import Calibrator
-from arcwise.mst.parser import MstParser
+from arcwise.mst.parser import MstParser, load
 from arcwise.mst.parts import PARTS
 from arcwise.mst.reranking import train_bases
 from arcwise.mst.search import USUAL_ITERATIONS, DecoderName, Search
@@ -141,7 +141,8 @@ def train(settings: Settings, job: Job) -> MstParser:
                 trainer.learn(parser, epoch, order)
             parser.labels.kernel.label_trees(epoch.words, trainer.gold, order, trees.labels, epoch.seed)
 
-        return calibrator.calibrated(train_epochs(settings, lexicon, job, learn, averaged))
+        learners = [linear for linear in parser.parts.values() if linear.is_learning] + [parser.labels.linear]
+        return calibrator.calibrated(train_epochs(settings, lexicon, job, learn, averaged, learners, load))
 
 
 def _choose_search(settings: Settings, job: Job) -> Search:
@@ -169,12 +170,13 @@ def _is_projective(trees: Trees) -> bool:
 
 
 def _train_pruner(parser: MstParser, settings: Settings, job: Job, calibrator: Calibrator) -> MstParser:
-    job.progress.start("training the pruner", settings.pruner.epochs, "epochs")
-    for epoch in draw_epochs(settings.pruner.epochs, settings, parser.lexicon, job):
+    def learn(epoch: Epoch) -> None:
         order = calibrator.without_held_out(epoch.order)
         parser.prune(epoch.words).learn(job.trees.heads, order, rate=settings.pruner.rate, seed=epoch.seed)
-        job.progress.advance(1)
-    parser = replace(parser, pruner=parser.pruner.averaged())
+
+    learning = Learning(learn, parser.pruner.averaged, [parser.pruner], parser.pruner.restored)
+    pruner, *_ = run_epochs("training the pruner", settings.pruner.epochs, settings, parser.lexicon, job, learning)
+    parser = replace(parser, pruner=pruner)
     if job.dev:
         recall, n_heads = parser.prune(job.dev_words(parser.lexicon)).measure(job.dev.heads)
         job.progress.note(f"the pruner keeps {n_heads:.1f} heads a word, and {recall:.2%} of the dev data's arcs")

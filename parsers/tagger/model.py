@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import asdict
 
 from arcwise import storage
 from arcwise.errors import ModelError
@@ -15,6 +17,9 @@ from arcwise.threads import usable_cpus
 from arcwise.treebank import Batch, ReadOptions, read_text, render
 from arcwise.treebank.formats import FormatName, open_treebank
 from arcwise.treebank.reader import Sources, map_batches, map_text
+
+if TYPE_CHECKING:
+    from arcwise.learning.checkpoints import Checkpoint
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,7 @@ def train_tagger(
     threads: int | None = None,
     encoding: str = "utf-8",
     skip_invalid: bool = False,
+    checkpoint: "Checkpoint | None" = None,
     progress: Progress = SILENT,
 ) -> TagModel:
     """Learns whichever of UPOS, XPOS, FEATS and LEMMA the data has. It needs no trees."""
@@ -101,5 +107,7 @@ def train_tagger(
     options = ReadOptions(encoding, skip_invalid)
     data, by_sentence = read_weighted(train, weights, lambda files: training.read_tagged(files, options, progress))
     dev_data = None if dev is None else training.read_tagged(dev, options, progress)
-    job = Job(data, dev_data, seed, threads or usable_cpus(), progress, weights=by_sentence)
+    job = Job(data, dev_data, seed, threads or usable_cpus(), progress, weights=by_sentence, checkpoint=checkpoint)
+    if checkpoint:
+        checkpoint.open({"command": "tag", **asdict(resolved)}, job)
     return TagModel(training.train(resolved, job), record_of(job))

@@ -18,7 +18,7 @@ from arcwise.features.linear import Linear
 from arcwise.features.templates import include_sets
 from arcwise.label_set import MOST_LABELS
 from arcwise.labels import LabelModel
-from arcwise.learning.epochs import Job, draw_epochs
+from arcwise.learning.epochs import Epoch, Job, Learning, run_epochs
 from arcwise.learning.folds import join_folds, map_folds, split_folds
 from arcwise.learning.settings import ClassifierSettings, Count, DataSettings
 from arcwise.progress import Progress
@@ -118,7 +118,10 @@ def train_for_parser(settings: Settings, job: Job, prior: Tagger | None = None) 
     tagger = train(settings, job, prior)
     folds = split_folds(batch, settings.folds)
     tagged = map_folds(
-        job, folds, lambda rest, held_out: train(settings, rest, prior).tag(held_out), "folds of the tagger"
+        replace(job, checkpoint=None),
+        folds,
+        lambda rest, held_out: train(settings, rest, prior).tag(held_out),
+        "folds of the tagger",
     )
     columns = {
         field: Strings(*join_folds(batch, folds, *zip(*(fold[field] for fold in tagged), strict=True)))
@@ -153,7 +156,7 @@ def _plan_stages(batch: Batch) -> list[list[str]]:
 def _rank_values(
     first: Strings, gold: Strings, most: int, old: Stage | None
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """A stage's choices, old ones and then the most frequent first, and the rank of each word's; -1 if it is beyond `most`."""
+    """A stage's choices, old ones and then by frequency, and the rank of each word's; -1 if it is beyond `most`."""
     known = gold.codes >= 0
     rows, values, pair_codes = distinct_pairs(first.codes[known], gold.codes[known])
     by_row: list[list[int]] = [[] for _ in first.names]
@@ -171,23 +174,22 @@ def _rank_values(
 
 
 def _train_stage(tagger: Tagger, stage: Stage, ranks: NDArray[np.int32], settings: Settings, job: Job) -> Tagger:
-    def so_far() -> Tagger:
-        return replace(tagger, stages=[*tagger.stages, replace(stage, model=stage.model.averaged())])
+    def with_weights(linear: Linear) -> Tagger:
+        return replace(tagger, stages=[*tagger.stages, replace(stage, model=replace(stage.model, linear=linear))])
 
-    task = " and ".join(stage.columns)
-    best: tuple[float, Tagger] | None = None
-    job.progress.start(task, settings.epochs, "epochs")
-    for epoch in draw_epochs(settings.epochs, settings, tagger.lexicon, job):
+    def learn(epoch: Epoch) -> None:
         stage.model.kernel.label_trees(epoch.words, job.trees.heads, epoch.order, ranks, epoch.seed)
-        if job.dev:
-            candidate = so_far()
-            tags = candidate.tag(job.dev.batch)
-            figures = {name: accuracy(job.dev.batch, Field[name], tags[Field[name]]) for name in stage.columns}
-            job.progress.epoch(task, epoch.number, figures)
-            if best is None or sum(figures.values()) >= best[0]:
-                best = sum(figures.values()), candidate
-        job.progress.advance(1)
-    return best[1] if best else so_far()
+
+    def score(linear: Linear) -> tuple[float, dict[str, float]]:
+        assert job.dev
+        tags = with_weights(linear).tag(job.dev.batch)
+        figures = {name: accuracy(job.dev.batch, Field[name], tags[Field[name]]) for name in stage.columns}
+        return sum(figures.values()), figures
+
+    learner, task = stage.model.linear, " and ".join(stage.columns)
+    learning = Learning(learn, learner.averaged, [learner], learner.restored)
+    best, *_ = run_epochs(task, settings.epochs, settings, tagger.lexicon, job, learning, score if job.dev else None)
+    return with_weights(best)
 
 
 def accuracy(gold: Batch, field: Field, chosen: Strings) -> float:

@@ -25,6 +25,7 @@ Boundary: TypeAlias = Callable[[bytearray, int], int]
 """(text, how much of it is known to hold no sentence end) -> the offset after its last whole sentence, or 0."""
 
 BLOCK_BYTES = 512 << 10
+MOST_LINES = 250_000  # of one sentence, comments included
 PATIENCE = 0.025  # seconds that sentences from a pipe wait for their block to fill
 
 # Undecodable input becomes a byte that is never UTF-8, so that the scanner reports it with its line.
@@ -52,21 +53,34 @@ def read_blocks(source: Source, encoding: str, boundary: Boundary = last_boundar
     if os.fspath(source) == "-" or not os.path.isfile(source):
         yield Pause.PAUSE
     with ExitStack() as streams:
-        with _reading(source_name(source)):
-            raw = _standard_input(streams) if os.fspath(source) == "-" else streams.enter_context(open(source, "rb"))
-            stream = cast(io.BufferedIOBase, xopen(cast(BinaryIO, raw), "rb", threads=0))
-            if stream is not raw:
-                streams.enter_context(stream)
-        yield from cut_blocks(stream, source_name(source), encoding, boundary, _pipe_of(raw))
+        raw, name = open_source(source, streams), source_name(source)
+        yield from cut_blocks(decompressed(raw, name, streams), name, encoding, boundary, _pipe_of(raw))
+
+
+def open_source(source: Source, streams: ExitStack) -> io.BufferedIOBase:
+    with _reading(source_name(source)):
+        return _standard_input(streams) if os.fspath(source) == "-" else streams.enter_context(open(source, "rb"))
+
+
+def decompressed(raw: io.BufferedIOBase, name: str, streams: ExitStack) -> io.BufferedIOBase:
+    """`raw` itself, unless its first bytes tell of a compression."""
+    with _reading(name):
+        stream = cast(io.BufferedIOBase, xopen(cast(BinaryIO, raw), "rb", threads=0))
+    return stream if stream is raw else streams.enter_context(stream)
 
 
 def cut_blocks(
-    stream: io.BufferedIOBase, name: str, encoding: str, boundary: Boundary, pipe: int | None = None
+    stream: io.BufferedIOBase,
+    name: str,
+    encoding: str,
+    boundary: Boundary,
+    pipe: int | None = None,
+    first_line: int = 1,
 ) -> Iterator[Block | Pause]:
     """`pipe` is the descriptor behind `stream`, if reading it can block."""
     decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)(MARK_UNDECODABLE)
     pending = bytearray()
-    line = 1
+    line = first_line
     has_ended = is_stalled = False
     while not has_ended:
         searched = len(pending)
@@ -81,6 +95,9 @@ def cut_blocks(
                 has_ended = not chunk
                 pending += decoder.decode(chunk, has_ended).encode(errors="surrogateescape") if decoder else chunk
         end = len(pending) if has_ended else boundary(pending, searched)
+        if not end and count_lines(pending) > MOST_LINES:  # scanning them would take many times their size
+            cause = f"no blank line in {MOST_LINES:,} lines from here; one must end each sentence"
+            raise DataError(cause, file=name, line=line)
         if not end and len(pending) > MAX_SENTENCE_BYTES + BLOCK_BYTES:
             end = len(pending)  # for the scanner to refuse, with the first cause that it finds
         if end:

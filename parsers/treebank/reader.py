@@ -10,10 +10,11 @@ from typing import TypeAlias, TypeVar
 from arcwise._core.batch import Batch
 from arcwise._core.scanner import scan
 from arcwise.files import codec_name
-from arcwise.threads import Pause, ordered_map, usable_cpus
+from arcwise.threads import Pause, usable_cpus
 from arcwise.treebank.blocks import BLOCK_BYTES, Block, Source, cut_blocks, read_blocks
 from arcwise.treebank.formats import FormatName, find_format
 from arcwise.treebank.line_map import scan_mapped
+from arcwise.workers import BLOCKS_PER_TASK, Threads, Workers
 
 Result = TypeVar("Result")
 Sources: TypeAlias = Source | Iterable[Source]
@@ -36,26 +37,22 @@ def listed(sources: Sources) -> list[Source]:
     return [sources] if isinstance(sources, str | os.PathLike) else list(sources)
 
 
-def _map_blocks(
-    blocks: Iterable[Block | Pause], function: Callable[[Batch], Result], options: ReadOptions, threads: int
+def map_blocks(
+    blocks: Iterable[Block | Pause], function: Callable[[Batch], Result], options: ReadOptions, workers: Workers
 ) -> Iterator[Result]:
+    return workers.map(partial(_process, function, options), blocks, per_task=BLOCKS_PER_TASK)
+
+
+def _process(function: Callable[[Batch], Result], options: ReadOptions, block: Block) -> Result:
     _keep_freed_memory()
     to_conllu = find_format(options.format).to_conllu
-
-    def process(block: Block) -> Result:
-        read = partial(
-            scan,
-            file=block.file,
-            first_line=block.first_line,
-            skip_invalid=options.skip_invalid,
-            encoding=options.encoding,
-        )
-        if to_conllu is None:
-            return function(read(block.text))
-        text, line_map = to_conllu(*block)
-        return function(read(text) if line_map is None else scan_mapped(read, text, line_map, block))
-
-    return ordered_map(process, blocks, threads=threads)
+    read = partial(
+        scan, file=block.file, first_line=block.first_line, skip_invalid=options.skip_invalid, encoding=options.encoding
+    )
+    if to_conllu is None:
+        return function(read(block.text))
+    text, line_map = to_conllu(*block)
+    return function(read(text) if line_map is None else scan_mapped(read, text, line_map, block))
 
 
 @cache
@@ -68,15 +65,20 @@ def _keep_freed_memory() -> None:
 
 
 def map_batches(
-    sources: Sources, function: Callable[[Batch], Result], options: ReadOptions = DEFAULT_OPTIONS, *, threads: int
+    sources: Sources,
+    function: Callable[[Batch], Result],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    threads: int,
+    cluster: Workers | None = None,
 ) -> Iterator[Result]:
-    """Scans each block and calls `function` on it in worker threads. Results and errors come in input order.
+    """Scans each block and calls `function` on it in threads, or on `cluster`. Results and errors come in input order.
 
     A batch may have no sentences, only comments or skipped ones.
     """
     boundary = find_format(options.format).boundary
     blocks = (block for source in listed(sources) for block in read_blocks(source, options.encoding, boundary))
-    return _map_blocks(blocks, function, options, threads)
+    return map_blocks(blocks, function, options, cluster or Threads(threads))
 
 
 def read_batches(sources: Sources, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Batch]:
@@ -100,7 +102,7 @@ def map_text(
         text, options = text.encode(errors="surrogatepass"), replace(options, encoding="utf-8")
     threads = (threads or usable_cpus()) if len(text) > BLOCK_BYTES else 1
     blocks = cut_blocks(io.BytesIO(text), name, options.encoding, find_format(options.format).boundary)
-    return _map_blocks(blocks, function, options, threads)
+    return map_blocks(blocks, function, options, Threads(threads))
 
 
 def read_text(text: str | bytes, name: str = "text", options: ReadOptions = DEFAULT_OPTIONS) -> Batch:

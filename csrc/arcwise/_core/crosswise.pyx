@@ -18,6 +18,7 @@ from arcwise._core.origins cimport crosswise_origin
 import numpy as np
 
 from arcwise._core.scanner import MAX_LINE_BYTES
+from arcwise._core.scanner import MAX_WORDS
 from arcwise.errors import DataError
 
 cdef enum:
@@ -149,7 +150,7 @@ def text_to_conllu(const uint8_t[::1] text, str file, int64_t first_line):
     cdef Translator translator = Translator(text, file, first_line)
     cdef vector[Span] words
     cdef Span line
-    cdef size_t i
+    cdef size_t i, most_words = MAX_WORDS + 1  # enough for the scanner to refuse; the comment keeps the rest
     with nogil:
         while translator.at < translator.end:
             if not translator.read_line(&line):
@@ -160,6 +161,7 @@ def text_to_conllu(const uint8_t[::1] text, str file, int64_t first_line):
                 translator.out.push_back(c' ')
                 put(translator.out, words[i])
             translator.out.push_back(c'\n')
+            words.resize(min(words.size(), most_words))
             for i in range(words.size()):
                 translator.out.append(to_string(i + 1))
                 translator.out.push_back(c'\t')

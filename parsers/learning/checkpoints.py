@@ -1,0 +1,133 @@
+"""A file with the state of a training run, from which it can go on."""
+
+import os
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import xxhash
+
+import arcwise
+from arcwise import storage
+from arcwise.errors import ArcwiseError, UsageError
+from arcwise.evaluation.schemes import choose_scheme
+from arcwise.progress import SILENT
+from arcwise.storage import CHECKPOINT, Component
+from arcwise.treebank import Trees
+
+if TYPE_CHECKING:
+    from arcwise.learning.epochs import Job
+
+
+class Checkpoint:
+    """Holds one state for each phase of training, and saves them after an epoch if `interval` seconds have passed.
+
+    A state's arrays are the learners' own, not copies, so they are of no use between `begin_epoch` and `keep`.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], *, resume: bool = False, interval: float = 0) -> None:
+        self.path, self.resume, self.interval = path, resume, interval
+        self._contents = Component(CHECKPOINT)
+        self._progress = SILENT
+        self._condition = threading.Condition()
+        self._last_save = time.monotonic()
+        self._is_unsaved = self._is_changing = self._is_halted = False
+
+    def open(self, settings: Mapping[str, Any], job: "Job") -> None:
+        """Reads the file if asked to resume, and refuses one from any other run."""
+        storage.check_model_target(self.path, CHECKPOINT)
+        self._progress, self._last_save = job.progress, time.monotonic()
+        self._contents = Component(CHECKPOINT, _identify(settings, job))
+        if not storage.is_model(self.path, CHECKPOINT):
+            if self.resume:
+                job.progress.note(f"there is no {self.path}, so training starts from the beginning")
+        elif not self.resume:
+            job.progress.warn(f"training starts again and will replace {self.path}; --resume would go on from it")
+        else:
+            saved = storage.read(self.path, CHECKPOINT)
+            if changes := _differences(saved.meta, self._contents.meta):
+                raise UsageError(
+                    f"cannot resume from {self.path}, which was made with other data or settings "
+                    f"({', '.join(changes[:5])}); change them back, or leave out --resume to start again"
+                )
+            self._contents = saved
+            job.progress.note(f"resuming from {self.path}")
+
+    def state(self, phase: str) -> Component | None:
+        return self._contents.parts.get(phase)
+
+    def begin_epoch(self, phase: str) -> None:
+        with self._condition:
+            self._condition.wait_for(lambda: not self._is_halted)
+            self._is_changing = phase in self._contents.parts
+
+    def attach(self, name: str, state: Component) -> None:
+        """Adds something that an epoch has made, to be saved with that epoch."""
+        with self._condition:
+            self._contents.parts[name] = state
+
+    def keep(self, phase: str, state: Component) -> None:
+        with self._condition:
+            self._contents.parts[phase] = state
+            self._is_unsaved, self._is_changing = True, False
+            if time.monotonic() - self._last_save >= self.interval:
+                self._save()
+            self._condition.notify_all()
+
+    def halt(self) -> None:
+        """For another thread, before it ends the process: saves every finished epoch, and lets no new one begin.
+
+        It waits for the running epoch only if the last went unsaved, and so was shorter than the interval.
+        """
+        with self._condition:
+            self._is_halted = True
+            self._condition.wait_for(lambda: not (self._is_unsaved and self._is_changing))
+            if self._is_unsaved:
+                self._save()
+
+    def remove(self) -> None:
+        """For when the model is saved."""
+        with self._condition:
+            self._is_unsaved = False
+            if storage.is_model(self.path, CHECKPOINT):
+                with suppress(FileNotFoundError):
+                    os.remove(self.path)
+
+    def _save(self) -> None:
+        try:
+            storage.save(self._contents, self.path, CHECKPOINT)
+            self._is_unsaved = False
+        except ArcwiseError as error:  # the model is far smaller, and may still fit
+            self._progress.warn(f"no checkpoint was saved: {error}")
+        self._last_save = time.monotonic()
+
+
+def _identify(settings: Mapping[str, Any], job: "Job") -> dict[str, Any]:
+    """All that the model depends on, as JSON values."""
+    identity: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(settings))
+    return identity | {
+        "version of arcwise": arcwise.__version__,
+        "--seed": job.seed,
+        "--weights": None if job.weights is None else xxhash.xxh3_64_hexdigest(job.weights.tobytes()),
+        "training data": _digest(job.trees),
+        "dev data": job.dev and [_digest(job.dev), choose_scheme(None, job.dev.batch.files[0]).name],
+    }
+
+
+def _digest(trees: Trees) -> str:
+    digest = xxhash.xxh3_64(trees.batch.text)
+    digest.update(trees.batch.starts.tobytes())
+    return digest.hexdigest()
+
+
+def _differences(old: Any, new: Any, key: str = "") -> list[str]:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return [] if old == new else [key]
+    return [
+        change
+        for name in new | old
+        for change in _differences(old.get(name), new.get(name), f"{key}.{name}" if key else name)
+    ]

@@ -1,0 +1,169 @@
+"""One job's share of the input: a stretch of the inputs' bytes, with both ends moved back to a sentence boundary."""
+
+import io
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Self
+
+from arcwise._core.scanner import MAX_SENTENCE_BYTES, count_lines
+from arcwise.errors import DataError, UsageError
+from arcwise.threads import Pause
+from arcwise.treebank.blocks import (
+    Block,
+    Boundary,
+    Source,
+    cut_blocks,
+    decompressed,
+    last_line_end,
+    open_source,
+    source_name,
+)
+
+# Where a shard starts inside a plain file, lines count from here until an error needs the true number.
+UNCOUNTED = 1 << 40
+SEEKABLE_ENCODINGS = ("utf-8", "ascii", "iso8859-", "cp125", "koi8-")  # a line end is the same byte everywhere
+FIRST_WINDOW = 16 << 10
+
+
+@dataclass(frozen=True)
+class Shard:
+    number: int  # from 1
+    n_shards: int
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.number <= self.n_shards:
+            raise UsageError(f"--shard I/N counts I from 1 to N, so there is no {self.number}/{self.n_shards}")
+
+    @classmethod
+    def named(cls, text: str) -> Self:
+        if not (match := re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)):
+            raise UsageError(f"--shard takes I/N, such as 3/16, not {text!r}")
+        return cls(int(match[1]), int(match[2]))
+
+    def span(self, size: int) -> tuple[int, int]:
+        return size * (self.number - 1) // self.n_shards, size * self.number // self.n_shards
+
+
+class ShardReader:
+    """Its files and copies of pipes last as long as `streams`."""
+
+    def __init__(self, shard: Shard, encoding: str, boundary: Boundary, streams: ExitStack) -> None:
+        self._shard, self._encoding, self._boundary, self._streams = shard, encoding, boundary, streams
+        self._unread: tuple[Source | io.BufferedIOBase, int] | None = None  # a file, and the bytes passed over
+        self._n_unread_lines: int | None = None
+
+    def blocks(self, sources: Sequence[Source]) -> Iterator[Block | Pause]:
+        files = [source if _is_file(source) else self._spooled(source) for source in sources]
+        sizes = [file.tell() if isinstance(file, io.BufferedIOBase) else os.path.getsize(file) for file in files]
+        start, stop = self._shard.span(sum(sizes))
+        for source, file, size in zip(sources, files, sizes, strict=True):
+            if max(start, 0) < min(stop, size):
+                yield from self._read(file, source_name(source), max(start, 0), min(stop, size), size)
+            start, stop = start - size, stop - size
+
+    def correct(self, error: DataError) -> None:
+        """Gives an error from these blocks its line in the whole file."""
+        if self._unread is None or error.line is None or error.line < UNCOUNTED:
+            return
+        if self._n_unread_lines is None:
+            with ExitStack() as streams:
+                before = _Stretch(_opened(self._unread[0], streams), 0, self._unread[1])
+                blocks = cut_blocks(before, error.file or "", "utf-8", last_line_end)
+                self._n_unread_lines = sum(count_lines(block.text) for block in blocks if isinstance(block, Block))
+        error.line += self._n_unread_lines - UNCOUNTED
+
+    def _spooled(self, source: Source) -> io.BufferedIOBase:
+        """A pipe's size is known only at its end."""
+        import tempfile
+
+        copy = self._streams.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(open_source(source, self._streams), copy)
+        copy.flush()
+        return copy
+
+    def _read(
+        self, file: Source | io.BufferedIOBase, name: str, start: int, stop: int, size: int
+    ) -> Iterator[Block | Pause]:
+        with ExitStack() as streams:
+            raw = _opened(file, streams)
+
+            def whole() -> Iterator[Block]:
+                text = decompressed(_Stretch(raw, 0, size), name, streams)
+                return (
+                    block
+                    for block in cut_blocks(text, name, self._encoding, self._boundary)
+                    if isinstance(block, Block)
+                )
+
+            probe = _Stretch(raw, 0, size)
+            if decompressed(probe, name, streams) is probe and self._encoding.startswith(SEEKABLE_ENCODINGS):
+                start, stop = (self._cut(raw, offset) if offset < size else size for offset in (start, stop))
+                if start:
+                    self._unread = file, start
+                stretch = _Stretch(raw, start, max(start, stop))
+                yield from cut_blocks(
+                    stretch, name, self._encoding, self._boundary, first_line=1 + UNCOUNTED * bool(start)
+                )
+            elif (start, stop) == (0, size):
+                yield from whole()
+            else:
+                n_bytes = sum(len(block.text) for block in whole())
+                yield from self._between(whole(), start * n_bytes // size, stop * n_bytes // size)
+
+    def _cut(self, raw: io.BufferedIOBase, offset: int) -> int:
+        """The last boundary up to `offset`."""
+        size = FIRST_WINDOW
+        while size <= 2 * MAX_SENTENCE_BYTES:
+            start = max(offset - size, 0)
+            window = bytearray(_Stretch(raw, start, offset).read())
+            end = self._boundary(window, 0)
+            if not start or window[:end].strip(b" \t\r\n\xef\xbb\xbf"):  # the tail of a line can look blank
+                return start + end
+            size *= 2
+        return offset  # in a sentence too long for the shard before to accept
+
+    def _between(self, blocks: Iterator[Block], start: int, stop: int) -> Iterator[Block]:
+        """The part of a stream that `_cut` would choose, were it a plain file."""
+        for text, name, line in blocks:
+            if start < len(text):
+                first, last = (
+                    len(text) if offset >= len(text) else self._boundary(text[: max(offset, 0)], 0)
+                    for offset in (start, stop)
+                )
+                if first < last:
+                    yield Block(text[first:last], name, line + count_lines(text[:first]))
+            start, stop = start - len(text), stop - len(text)
+            if stop <= 0:
+                return
+
+
+class _Stretch(io.BufferedReader):
+    """Part of a file, with a position of its own."""
+
+    def __init__(self, file: io.BufferedIOBase, start: int, stop: int) -> None:
+        super().__init__(_RawStretch(file.fileno(), start, stop))
+
+
+class _RawStretch(io.RawIOBase):
+    def __init__(self, descriptor: int, start: int, stop: int) -> None:
+        self._descriptor, self._at, self._stop = descriptor, start, stop
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        n_read = os.preadv(self._descriptor, [memoryview(buffer)[: self._stop - self._at]], self._at)
+        self._at += n_read
+        return n_read
+
+
+def _is_file(source: Source) -> bool:
+    return os.fspath(source) != "-" and os.path.isfile(source)
+
+
+def _opened(file: Source | io.BufferedIOBase, streams: ExitStack) -> io.BufferedIOBase:
+    return file if isinstance(file, io.BufferedIOBase) else open_source(file, streams)

@@ -1,0 +1,123 @@
+"""A real scheduler and worker processes, all on loopback."""
+
+import os
+import signal
+import sys
+from contextlib import ExitStack
+
+import pytest
+from models import DEV, TEST, Messages, model_bytes, trained
+
+from arcwise.adaptation.self_training import self_train
+from arcwise.cluster import open_cluster
+from arcwise.ensemble.stacking import stack
+from arcwise.errors import ArcwiseError, DataError, UsageError
+from arcwise.treebank import blocks
+
+pytest.importorskip("dask_jobqueue")
+
+SLURM = "kind: slurm\njobs: 1\ncores: 2\nprocesses: 1\nmemory: 1GB\nscheduler_options: {host: 127.0.0.1}\n"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with open_cluster("local", 2) as workers:
+        yield workers
+
+
+@pytest.fixture
+def model():
+    return trained("malt:fast epochs=1")
+
+
+def test_local_listens_on_loopback_with_tls(cluster):
+    import psutil
+
+    addresses = [cluster.client.scheduler.address, *cluster.client.nthreads()]
+    assert len(addresses) == 3 and all(address.startswith("tls://127.0.0.1:") for address in addresses)
+    processes = [psutil.Process(pid) for pid in (os.getpid(), *cluster.client.run(os.getpid).values())]
+    assert {link.laddr.ip for process in processes for link in process.net_connections()} == {"127.0.0.1"}
+
+
+def test_errors_keep_their_place(cluster, model, tmp_path):
+    (path := tmp_path / "bad").write_bytes(TEST.read_bytes() + b"not conll\n")
+    with pytest.raises(DataError, match="not CoNLL") as raised:
+        model.parse_files(path, tmp_path / "out", cluster=cluster)
+    assert (raised.value.file, raised.value.line) == (str(path), TEST.read_bytes().count(b"\n") + 1)
+    with pytest.raises(DataError, match="cannot be read"):
+        model.parse_files([TEST, tmp_path / "absent"], tmp_path / "out", cluster=cluster)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "learn",
+    [
+        lambda **where: stack(TEST, "malt:fast", ["malt:fast"], folds=2, **where),
+        lambda **where: self_train(TEST, DEV, parser="malt:fast", partner="mst:fast", threshold=0.5, **where),
+    ],
+    ids=["stack", "self-train"],
+)
+def test_training_gives_the_same_model(cluster, tmp_path, learn):
+    assert model_bytes(learn(cluster=cluster), tmp_path) == model_bytes(learn(), tmp_path)
+
+
+def test_a_killed_workers_blocks_are_redone(cluster, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 2000)
+    victims = list(cluster.client.run(os.getpid).values())
+
+    class Killer(Messages):
+        def advance(self, amount):
+            while victims:  # all, so that the rest must be done by workers that came after the model
+                os.kill(victims.pop(), signal.SIGKILL)
+
+    model.parse_files([TEST] * 10, tmp_path / "there", cluster=cluster, progress=Killer())
+    model.parse_files([TEST] * 10, tmp_path / "here")
+    assert not victims and (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()
+
+
+def test_an_address_joins_a_running_scheduler(cluster, model, run, tmp_path):
+    import dask
+
+    model.save(path := tmp_path / "model")
+    security = cluster.client.security
+    (pem := tmp_path / "pem").write_text(security.tls_client_key + security.tls_client_cert)
+    with dask.config.set({f"distributed.comm.tls.{key}": str(pem) for key in ("ca-file", "client.cert")}):
+        result = run("parse", TEST, "-m", path, "--cluster", cluster.client.scheduler.address)
+    assert result.exit_code == 0 and result.stdout_bytes == run("parse", TEST, "-m", path).stdout_bytes
+
+
+@pytest.fixture
+def slurm(tmp_path, monkeypatch):
+    """Starts a cluster whose `sbatch` is the given shell script."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    (tmp_path / "slurm.yaml").write_text(SLURM)
+
+    def start(sbatch):
+        for name, script in (("sbatch", sbatch), ("scancel", 'echo "$1" >> cancelled')):
+            (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+            (tmp_path / name).chmod(0o755)
+        with ExitStack() as stack:
+            return stack.enter_context(open_cluster("slurm.yaml")).client.scheduler.address
+
+    return start
+
+
+def test_slurm_jobs_use_tls_and_are_cancelled(slurm, tmp_path):
+    address = slurm('cp "$1" job.sh; echo Submitted batch job 41')
+    script = (tmp_path / "job.sh").read_text()
+    assert address.startswith("tls://127.0.0.1:")
+    assert all(part in script for part in (address, "--tls-key", "--cpus-per-task=2", sys.executable))
+    assert set((tmp_path / "cancelled").read_text().split()) == {"41"}
+
+
+def test_a_refused_job_is_reported(slurm):
+    with pytest.raises(ArcwiseError, match="no such partition"):
+        slurm("echo no such partition >&2; exit 1")
+
+
+@pytest.mark.parametrize("text", ["", "kind: condor", "kind: pbs", SLURM + "security: false", "kind: sge\njobs: 0"])
+def test_bad_descriptions_are_refused(tmp_path, text):
+    (path := tmp_path / "cluster.yaml").write_text(text)
+    with pytest.raises(UsageError, match=r"cluster\.yaml"), open_cluster(str(path)):
+        pass
