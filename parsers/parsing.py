@@ -144,7 +144,8 @@ class Annotator:
 def _reads(pipeline: Pipeline, column: str) -> bool:
     """Whether a parser's features, or a guide's, look at a column. Only templates can leave one out."""
     templates = "\n".join(_templates(pipeline.parser.component()))
-    if not templates or pipeline.settings.get("network") or column in templates:
+    is_neural = "device" in pipeline.settings
+    if is_neural or not templates or column in templates:
         return True
     is_counted = column == "upos" and "between" in templates
     return is_counted or any(_reads(guide, column) for guide in pipeline.guides if guide)
