@@ -96,6 +96,7 @@ def cut_blocks(
                 pending += decoder.decode(chunk, has_ended).encode(errors="surrogateescape") if decoder else chunk
         end = len(pending) if has_ended else boundary(pending, searched)
         if not end and count_lines(pending) > MOST_LINES:  # scanning them would take many times their size
+            yield Block(pending[: last_line_end(pending[: 4 * BLOCK_BYTES], 0)], name, line)  # may show a better cause
             cause = f"no blank line in {MOST_LINES:,} lines from here; one must end each sentence"
             raise DataError(cause, file=name, line=line)
         if not end and len(pending) > MAX_SENTENCE_BYTES + BLOCK_BYTES:

@@ -17,8 +17,7 @@ from arcwise._core.origins cimport crosswise_origin
 
 import numpy as np
 
-from arcwise._core.scanner import MAX_LINE_BYTES
-from arcwise._core.scanner import MAX_WORDS
+from arcwise._core.scanner import MAX_LINE_BYTES, MAX_WORDS
 from arcwise.errors import DataError
 
 cdef enum:
