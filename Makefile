@@ -1,6 +1,7 @@
 # make demo [TRAIN=FILE DEV=FILE TEST=FILE]   train, stack, vote and report
 # make test [ARGS=...]                        run the tests
 # make lint                                   check style and types
+# make fuzz [MINUTES=10]                      fuzz the readers under AddressSanitizer
 # make neural                                 add PyTorch, without which the neural tests are skipped
 # make benchmark [ARGS=...]                   measure accuracy, speed and memory
 #
@@ -9,6 +10,7 @@
 PYTHON = python3
 VENV = .venv
 TORCH = torch==2.13.0
+MINUTES = 10
 BIN = $(VENV)/bin
 DEMO = build/demo/$(firstword $(shell echo "$(abspath $(TRAIN) $(DEV) $(TEST))" | cksum))
 
@@ -36,6 +38,9 @@ lint:
 fuzz:
 	.ci/fuzz $(VENV) $(or $(MINUTES),10)
 
+fuzz:
+	.ci/fuzz $(VENV) $(MINUTES) $(ARGS)
+
 benchmark:
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -52,6 +57,8 @@ LIST_EXTRA = import sys, tomllib; \
 demo: $(BUILT)
 fuzz: $(BUILT) $(VENV)/extra-test.txt $(VENV)/extra-build.txt
 test lint benchmark: %: $(BUILT) $(VENV)/extra-%.txt
+fuzz: $(BUILT) $(VENV)/extra-test.txt
+$(VENV)/extra-test.txt: PINS = 'setuptools>=77' 'Cython>=3.1' # for the sanitized build
 # The type checks need PyTorch. Once it is there, the neural tests and benchmarks run too.
 lint neural: $(VENV)/extra-neural.txt
 $(VENV)/extra-neural.txt: PINS = $(TORCH)

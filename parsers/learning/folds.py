@@ -41,7 +41,9 @@ def job_without(job: Job, fold: Fold) -> Job:
     """A quiet job on one thread, for all the other sentences."""
     rest = np.setdiff1d(np.arange(job.trees.batch.n_sentences), fold)
     weights = None if job.weights is None else job.weights[rest]
-    return replace(job, trees=job.trees.select(rest), weights=weights, dev=None, threads=1, progress=SILENT)
+    return replace(
+        job, trees=job.trees.select(rest), weights=weights, checkpoint=None, dev=None, threads=1, progress=SILENT
+    )
 
 
 def run_fold(job: Job, function: Callable[[Job, Batch], Result], fold: Fold) -> Result:
