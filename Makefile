@@ -36,9 +36,6 @@ lint:
 	.ci/lint $(VENV)
 
 fuzz:
-	.ci/fuzz $(VENV) $(or $(MINUTES),10)
-
-fuzz:
 	.ci/fuzz $(VENV) $(MINUTES) $(ARGS)
 
 benchmark:
@@ -57,8 +54,6 @@ LIST_EXTRA = import sys, tomllib; \
 demo: $(BUILT)
 fuzz: $(BUILT) $(VENV)/extra-test.txt $(VENV)/extra-build.txt
 test lint benchmark: %: $(BUILT) $(VENV)/extra-%.txt
-fuzz: $(BUILT) $(VENV)/extra-test.txt
-$(VENV)/extra-test.txt: PINS = 'setuptools>=77' 'Cython>=3.1' # for the sanitized build
 # The type checks need PyTorch. Once it is there, the neural tests and benchmarks run too.
 lint neural: $(VENV)/extra-neural.txt
 $(VENV)/extra-neural.txt: PINS = $(TORCH)

@@ -23,7 +23,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m pip install build cibuildwheel==4.4.0
-      - run: python -m cibuildwheel --config-file cibuildwheel.toml --output-dir dist
+      - run: python -m cibuildwheel --archs native --output-dir dist
       - run: python -m build --sdist
         if: matrix.os == 'ubuntu-latest'
       - uses: actions/upload-artifact@v6
