@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 
+from arcwise.cli.signals import SIGNAL_STATUS as SIGNAL_STATUS
 from arcwise.cli.signals import handle_signals
 
 
