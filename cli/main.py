@@ -4,7 +4,6 @@ import gc
 import os
 import sys
 
-from arcwise.cli.signals import SIGNAL_STATUS as SIGNAL_STATUS
 from arcwise.cli.signals import handle_signals
 
 
