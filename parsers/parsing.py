@@ -58,12 +58,15 @@ class Annotator:
             self.check()
 
     def check(self) -> None:
-        """Parsers and kernels check their arguments as they are set up, so an empty batch finds what they refuse."""
-        empty = read_text("")
-        self.annotate(empty, *[empty] * self.pipeline.n_guide_files)
+        """Parsers and kernels check their arguments as they run, so one word finds what they refuse."""
+        word = read_text("1\tcheck\t_\t_\t_\t_\t0\troot\t_\t_\n")
+        self._annotate(word, [word] * self.pipeline.n_guide_files, skip_invalid=True)
 
     def annotate(self, batch: Batch, *guide_batches: Batch) -> Annotated:
         """Safe to call from several threads at once."""
+        return self._annotate(batch, guide_batches, skip_invalid=self.skip_invalid)
+
+    def _annotate(self, batch: Batch, guide_batches: Iterable[Batch], *, skip_invalid: bool) -> Annotated:
         parser = self.pipeline.parser
         from_files = [Parse.from_columns(guide) for guide in guide_batches]
         tagged, words, faults = self.pipeline.prepare(batch, from_files, retag=self.retag)
@@ -73,7 +76,7 @@ class Annotator:
 
             given = read_given_arcs(batch, parser)
             faults = given.faults | faults
-        if faults and not self.skip_invalid:
+        if faults and not skip_invalid:
             raise faults[min(faults)]
         parse = parser.parse(words, Request(self.confidence, self.k_best, given.heads if given else None))
         n_own_labels = len(parse.label_names)
