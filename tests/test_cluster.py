@@ -39,6 +39,16 @@ def test_local_listens_on_loopback_with_tls(cluster):
     assert {link.laddr.ip for process in processes for link in process.net_connections()} == {"127.0.0.1"}
 
 
+def test_a_local_run_holds_few_files_and_leaves_none(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with open_cluster("local", 1) as workers:
+        for number, result in enumerate(workers.map(abs, range(0, -200, -1), per_task=2)):
+            assert result == number
+            assert len(list(workers._folder.iterdir())) <= 6
+        assert not any(workers._folder.iterdir()) and workers._folder.stat().st_mode & 0o077 == 0
+    assert not workers._folder.exists()
+
+
 def test_errors_keep_their_place(cluster, model, tmp_path):
     (path := tmp_path / "bad").write_bytes(TEST.read_bytes() + b"not conll\n")
     with pytest.raises(DataError, match="not CoNLL") as raised:

@@ -25,5 +25,5 @@ def open_cluster(
     from arcwise.cluster.dispatch import Cluster
     from arcwise.cluster.launch import launcher
 
-    with Cluster(launcher(name, n_local, progress)) as cluster:
+    with Cluster(launcher(name, n_local, progress), is_local=name == "local") as cluster:
         yield cluster

@@ -1,6 +1,7 @@
 """An ordered map over Dask workers."""
 
 import pickle
+import tempfile
 import time
 import warnings
 from collections import deque
@@ -8,25 +9,29 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import xxhash
 from distributed import KilledWorker
 
 from arcwise.cluster.packing import pack
+from arcwise.cluster.parcels import Parcel
 from arcwise.cluster.worker import SharedFunction, run_task
 from arcwise.errors import ArcwiseError
 from arcwise.threads import Item, Pause, Result
 
 TASKS_PER_THREAD = 3  # in hand: one running, one on its way there, one on its way back
+LOCAL_GROWTH = 4  # of tasks in a long run, which saves scheduling; remote ones would fill the scheduler's memory
 RECOUNT_SECONDS = 2.0  # workers come and go
 
 
 class Cluster(ExitStack):
     """`Workers`, for one map at a time. A task holds its input, so the scheduler can redo what a lost worker had."""
 
-    def __init__(self, connect: Callable[[ExitStack], Any]) -> None:
+    def __init__(self, connect: Callable[[ExitStack], Any], *, is_local: bool = False) -> None:
         super().__init__()
+        self._folder = Path(self.enter_context(tempfile.TemporaryDirectory())) if is_local else None
         self._connect = connect
         self._plugin: str | None = None
         self._n_threads, self._counted_at = 1, -RECOUNT_SECONDS
@@ -41,18 +46,20 @@ class Cluster(ExitStack):
         self, function: Callable[[Item], Result], items: Iterable[Item | Pause], *, per_task: int = 1
     ) -> Iterator[Result]:
         self._share(function)
-        pending: deque[Any] = deque()
+        pending: deque[tuple[Parcel, Any]] = deque()
+        largest = per_task * LOCAL_GROWTH if self._folder and per_task > 1 else per_task
         try:
-            for task in _tasks(items, per_task):
+            for task in _tasks(items, per_task, largest):
                 if isinstance(task, list):
+                    parcel = Parcel.wrap(pack(task), self._folder)
                     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of a "large graph"
-                        pending.append(self.client.submit(run_task, self._plugin, pack(task), pure=False))
+                        pending.append((parcel, self.client.submit(run_task, self._plugin, parcel, pure=False)))
                 while pending and (not isinstance(task, list) or len(pending) >= self._capacity()):
-                    yield from _results(pending.popleft())
+                    yield from _results(*pending.popleft())
                 if isinstance(task, Exception):
                     raise task
         finally:
-            for future in pending:
+            for _, future in pending:
                 future.release()
 
     def _share(self, function: object) -> None:
@@ -79,8 +86,8 @@ class Cluster(ExitStack):
         return TASKS_PER_THREAD * self._n_threads
 
 
-def _tasks(items: Iterable[Item | Pause], size: int) -> Iterator[list[Item] | Pause | Exception]:
-    """Groups the items. The last value is a pause, or the error that ended them."""
+def _tasks(items: Iterable[Item | Pause], size: int, largest: int) -> Iterator[list[Item] | Pause | Exception]:
+    """Groups the items, in ever larger groups. The last value is a pause, or the error that ended them."""
     task: list[Item] = []
     ending: Pause | Exception = Pause.PAUSE
     try:
@@ -89,7 +96,7 @@ def _tasks(items: Iterable[Item | Pause], size: int) -> Iterator[list[Item] | Pa
                 task.append(item)
             if task and (len(task) == size or isinstance(item, Pause)):
                 yield task
-                task = []
+                task, size = [], min(size + 1, largest)
             if isinstance(item, Pause):
                 yield item
     except Exception as error:
@@ -99,13 +106,16 @@ def _tasks(items: Iterable[Item | Pause], size: int) -> Iterator[list[Item] | Pa
     yield ending
 
 
-def _results(future: Any) -> Iterator[Any]:
+def _results(sent: Parcel, future: Any) -> Iterator[Any]:
     try:
-        results, error = pickle.loads(future.result())
+        reply = future.result()
     except KilledWorker:
         raise ArcwiseError("one task ended several workers in turn; give them more memory or time") from None
     except CancelledError:
         raise ArcwiseError("the scheduler went away before the work was done; see its log, and run again") from None
+    results, error = pickle.loads(reply.read())
+    sent.discard()
+    reply.discard()
     yield from results
     if error:
         raise error

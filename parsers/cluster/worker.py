@@ -9,6 +9,7 @@ from distributed import WorkerPlugin, get_worker
 
 import arcwise
 from arcwise.cluster.packing import pack
+from arcwise.cluster.parcels import Parcel
 from arcwise.errors import ArcwiseError
 
 _loading = threading.Lock()
@@ -31,15 +32,15 @@ class SharedFunction(WorkerPlugin):  # type: ignore[misc]
             return self._function
 
 
-def run_task(plugin: str, packed_items: bytes) -> bytes:
+def run_task(plugin: str, items: Parcel) -> Parcel:
     """The results up to the first expected failure, and that failure or None."""
     shared = get_worker().plugins[plugin]
     assert isinstance(shared, SharedFunction)
     results = []
     try:
         function = shared.function()
-        for item in pickle.loads(packed_items):
+        for item in pickle.loads(items.read()):
             results.append(function(item))
     except ArcwiseError as error:
-        return pack((results, error))
-    return pack((results, None))
+        return items.reply(pack((results, error)))
+    return items.reply(pack((results, None)))
