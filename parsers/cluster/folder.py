@@ -1,5 +1,6 @@
 """Parses many files into a folder. A receipt beside each output lets a rerun skip it."""
 
+import hashlib
 import json
 import os
 from collections.abc import Sequence
@@ -95,11 +96,8 @@ def _receipt(origin: dict[str, Any], output: Path) -> bytes:
 
 
 def _file_digest(path: FilePath) -> str:
-    digest = xxhash.xxh3_128()
     with open(path, "rb") as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
-    return digest.hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def _model_digest(component: Component) -> str:
