@@ -4,9 +4,11 @@ import random
 from functools import cache
 from pathlib import Path
 
-from trees import sentences
+from trees import heads_of, is_tree, sentences
 
 import arcwise
+from arcwise import storage
+from arcwise.errors import ModelError
 from arcwise.progress import Progress
 
 DATA = Path(__file__).parent.parent / "data"
@@ -64,3 +66,19 @@ def word_salad(lengths, seed=0):
     words = [row[1:6] for rows in sentences(TRAIN.read_text()) for row in rows]
     choose = random.Random(seed).choice
     return "".join("".join("\t".join([str(i + 1), *choose(words)]) + "\n" for i in range(n)) + "\n" for n in lengths)
+
+
+def count_refused(component, changes, text, folder):
+    """Forges a model with each (mapping, name, wrong value) in turn. One that is not refused must still give trees."""
+    n_refused = 0
+    for mapping, name, wrong in changes:
+        right, mapping[name] = mapping[name], wrong
+        storage.save(component, folder / "forged.model")
+        mapping[name] = right
+        try:
+            parsed = arcwise.load(folder / "forged.model").parse(text)
+        except ModelError:
+            n_refused += 1
+        else:
+            assert all(is_tree(heads_of(rows)) for rows in sentences(parsed)), (name, wrong)
+    return n_refused

@@ -7,13 +7,26 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
-from models import DEV, TEST, TRAIN, Messages, blanked, las, model_bytes, syntax, train, with_columns, word_salad
+from models import (
+    DEV,
+    TEST,
+    TRAIN,
+    Messages,
+    blanked,
+    count_refused,
+    las,
+    model_bytes,
+    syntax,
+    train,
+    with_columns,
+    word_salad,
+)
 from trees import heads_of, is_tree, sentences
 
 import arcwise
 from arcwise import storage
 from arcwise.config import to_yaml
-from arcwise.errors import DataError, ModelError, UsageError
+from arcwise.errors import DataError, UsageError
 from arcwise.registry import resolve_settings
 from arcwise.treebank import read_text
 
@@ -237,16 +250,7 @@ def test_a_forged_model_is_refused_or_still_gives_trees(spec, tmp_path):
             (part.arrays, name, np.full(array.shape, np.nan, np.float32)) for name, array in part.arrays.items()
         ]
         changes += [(part.meta, name, wrong) for name in part.meta for wrong in [None, -1, 1e38, "x", []]]
-        for mapping, name, wrong in changes:
-            right, mapping[name] = mapping[name], wrong
-            storage.save(component, tmp_path / "forged.model")
-            mapping[name] = right
-            try:
-                parsed = arcwise.load(tmp_path / "forged.model").parse(text)
-            except ModelError:
-                n_refused += 1
-            else:
-                assert all(is_tree(heads_of(rows)) for rows in sentences(parsed)), (name, wrong)
+        n_refused += count_refused(component, changes, text, tmp_path)
     assert n_refused > 100
 
 

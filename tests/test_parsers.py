@@ -11,6 +11,7 @@ from models import (
     TRAIN,
     Messages,
     blanked,
+    count_refused,
     las,
     model_bytes,
     syntax,
@@ -24,7 +25,7 @@ from trees import heads_of, is_projective, is_tree, sentences
 import arcwise
 from arcwise import storage
 from arcwise._core.weights import use_vector_path, vector_paths
-from arcwise.errors import DataError, ModelError, UsageError
+from arcwise.errors import DataError, UsageError
 from arcwise.malt.systems import SYSTEMS
 
 PARSERS = [
@@ -241,16 +242,7 @@ def test_a_forged_model_is_refused_or_still_gives_trees(spec, tmp_path):
         for name, value in part.meta.items():
             shorter = [value[:1], value * 2] if isinstance(value, list) else []
             changes += [(part.meta, name, wrong) for wrong in [None, -1, 1e38, float("nan"), "x", [], *shorter]]
-        for mapping, name, wrong in changes:
-            right, mapping[name] = mapping[name], wrong
-            storage.save(component, tmp_path / "forged.model")
-            mapping[name] = right
-            try:
-                parsed = arcwise.load(tmp_path / "forged.model").parse(text)
-            except ModelError:
-                n_refused += 1
-            else:
-                assert all(is_tree(heads_of(rows)) for rows in sentences(parsed)), (name, wrong)
+        n_refused += count_refused(component, changes, text, tmp_path)
     assert n_refused > 20
 
 

@@ -4,12 +4,12 @@ import random
 
 import numpy as np
 import pytest
-from models import TEST, TRAIN, las, model_bytes, train, trained, word_salad
+from models import TEST, TRAIN, count_refused, las, model_bytes, train, trained, word_salad
 from trees import heads_of, is_tree, sentences
 
 import arcwise
 from arcwise import storage
-from arcwise.errors import ModelError, UsageError
+from arcwise.errors import UsageError
 from arcwise.malt.systems import SYSTEMS
 
 pytest.importorskip("torch")
@@ -98,14 +98,5 @@ def test_a_forged_model_is_refused_or_still_gives_trees(tmp_path):
         ]
         for name, value in part.meta.items():
             changes += [(part.meta, name, wrong) for wrong in (None, -1, "x", [], [1], value[:1], value * 2)]
-        for mapping, name, wrong in changes:
-            right, mapping[name] = mapping[name], wrong
-            storage.save(component, tmp_path / "forged.model")
-            mapping[name] = right
-            try:
-                parsed = arcwise.load(tmp_path / "forged.model").parse(word_salad([1, 2, 9, 30]))
-            except ModelError:
-                n_refused += 1
-            else:
-                assert all(is_tree(heads_of(rows)) for rows in sentences(parsed)), (name, wrong)
+        n_refused += count_refused(component, changes, word_salad([1, 2, 9, 30]), tmp_path)
     assert n_refused > 50
