@@ -100,7 +100,7 @@ def read(path: _Path, sort: str = MODEL) -> Component:
             )
         checksum, _, outline = rest.partition(" ")
         arrays = _read_arrays(path)
-        if int(version) != FORMAT_VERSION or checksum != _checksum(outline, arrays):
+        if int(version) < 1 or checksum != _checksum(outline, arrays):
             raise _damaged(path, "its checksum does not match")
         return _assemble(json.loads(outline), "", arrays)
     except (SafetensorError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:

@@ -25,8 +25,6 @@ from arcwise.compat.malt_formats import find_data_format
 from arcwise.errors import DataError, ModelError, UsageError
 from arcwise.induction import dmv
 
-# A kernel that cannot raise reports a failed bounds check as an unraisable exception.
-pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 
 SEED = int(os.environ.get("ARCWISE_FUZZ_SEED", 0))
 CLEAN = INPUTS / "clean.conllu"

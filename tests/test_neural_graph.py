@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
+from encoders import make_encoder
 from models import (
     DEV,
     TEST,
@@ -34,30 +35,8 @@ torch, transformers, tokenizers, _ = map(pytest.importorskip, ["torch", "transfo
 
 SMALL = "device=cpu scorer.arcs=32 scorer.labels=16"
 BILSTM = f"mst:neural {SMALL} epochs=25 rate=0.01 network.hidden=32 network.embedding=32"
-WINDOW = 24
 
 trained = cache(partial(train, threads=1))
-
-
-def make_encoder(folder, architecture):
-    """An untrained encoder whose pieces are the sample's short words, and letters."""
-    forms = sorted({row[1] for rows in sentences(TRAIN.read_text()) for row in rows})
-    letters = sorted(set("".join(forms)))
-    pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", *letters, *(f"##{letter}" for letter in letters)]
-    pieces += [form for form in forms if 1 < len(form) < 7]
-    tokenizer = tokenizers.Tokenizer(
-        tokenizers.models.WordPiece({piece: i for i, piece in enumerate(pieces)}, unk_token="[UNK]")
-    )
-    special = {f"{name}_token": f"[{name.upper()}]" for name in ("cls", "pad", "sep", "unk")}
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
-    sizes = {"hidden_size": 48, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
-    config = transformers.AutoConfig.for_model(
-        architecture, vocab_size=len(pieces), max_position_embeddings=WINDOW, pad_token_id=1, **sizes
-    )
-    config.initializer_range = 0.1
-    torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture(scope="module")
