@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 
+from arcwise.file_kinds import Kind
 from arcwise.files import open_output
 from arcwise.treebank import Batch, Field, Strings, map_batches, render
 
@@ -16,6 +17,6 @@ def chain(batch: Batch) -> bytes:
 
 
 if __name__ == "__main__":
-    with open_output(sys.argv[2]) as output:
+    with open_output(sys.argv[2], kind=Kind.TREEBANK) as output:
         for text in map_batches(sys.argv[1], chain, threads=1):
             output.write(text)

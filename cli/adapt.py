@@ -103,7 +103,10 @@ def self_train(
     """
     from arcwise.adaptation import self_training
 
-    with saving(model, quiet) as (progress, save), open_cluster(cluster, threads, progress) as workers:
+    with (
+        saving(model, quiet, [parser, partner, *(teachers or ())]) as (progress, save),
+        open_cluster(cluster, threads, progress) as workers,
+    ):
         save(
             self_training.self_train(
                 treebanks,

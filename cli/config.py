@@ -35,7 +35,7 @@ def config(
     from msgspec import Struct
 
     from arcwise.config import suggest, to_yaml
-    from arcwise.registry import PARSERS, resolve_settings
+    from arcwise.registry import PARSERS
 
     if topic is not None and name is None and ":" in topic:
         topic, _, name = topic.partition(":")
@@ -47,11 +47,13 @@ def config(
         if topic == TAGGER:
             from arcwise.tagger.training import resolve_tagger
 
-            settings: Struct = resolve_tagger(name, overrides or ())
+            settings: Struct | dict[str, object] = resolve_tagger(name, overrides or ())
         elif topic in INDUCED:
             settings = import_module(f"arcwise.induction.{topic}").resolve_settings(name, overrides or ())
         else:
-            settings = resolve_settings(topic, name, overrides or ())
+            from arcwise.recipe import Recipe
+
+            settings = Recipe.of(topic, name, overrides or ()).all_settings
         typer.echo(to_yaml(settings).encode(), nl=False)
     elif overrides:
         raise UsageError("--set changes a parser's settings; name the parser, as in `arcwise config malt --set ...`")

@@ -10,7 +10,8 @@ import typer
 
 from arcwise.cli.options import Encoding
 from arcwise.errors import UsageError
-from arcwise.files import open_output
+from arcwise.file_kinds import Kind
+from arcwise.files import check_output, open_output
 
 if TYPE_CHECKING:
     from arcwise.evaluation import Comparison, Evaluation
@@ -95,6 +96,7 @@ def evaluate(
     if report is not None and (baselines or max_length is not None):
         raise UsageError("--report draws whole parsed files; give --max-length or --baselines in a run without it")
     analysis, systems = None, systems or []
+    check_output(None, Kind.OTHER, [gold, *systems])
     if by or report is not None:
         from arcwise.evaluation.analysis import analyse
         from arcwise.evaluation.factors import choose_factors
@@ -124,15 +126,13 @@ def evaluate(
 
 
 def _write_report(target: str, inputs: list[str], comparisons: Iterable["Comparison"], seed: int) -> "Analysis":
-    from arcwise.drawing.targets import check_target
     from arcwise.evaluation.analysis import analyse
     from arcwise.evaluation.factors import choose_factors
     from arcwise.evaluation.report import render
 
     if target in ("", "-"):
         raise UsageError("--report needs a file's name, such as errors.html: the scores go to standard output")
-    check_target(target, inputs)
-    with open_output(target) as output:
+    with open_output(target, inputs=inputs) as output:
         kept = list(comparisons)
         analysis = analyse(kept, choose_factors("all"), seed=seed)
         output.write(render(analysis, kept).encode())

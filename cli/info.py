@@ -8,6 +8,8 @@ import typer
 import arcwise
 from arcwise.cli.options import Encoding, LeaveOut
 from arcwise.errors import UsageError
+from arcwise.file_kinds import Kind
+from arcwise.files import check_output
 
 
 def info(
@@ -35,6 +37,7 @@ def info(
     from arcwise.config import to_yaml
     from arcwise.treebank.formats import guess_format
 
+    check_output(None, Kind.OTHER, [file])
     input_format = input_format or ("conllu" if file == "-" else guess_format(file))
     if input_format and not storage.is_model(file):
         from arcwise.cli.progress import show_progress

@@ -45,7 +45,9 @@ Seed = Annotated[
     int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="The same seed gives the same model.")
 ]
 LeaveOut = Annotated[bool, typer.Option("--skip-invalid", help="Leave out bad sentences, and report each.")]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on from MODEL.checkpoint, if there is one.")]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Refuse a MODEL.checkpoint of another run, rather than start again.")
+]
 CheckpointEvery = Annotated[
     float,
     typer.Option(

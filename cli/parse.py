@@ -11,6 +11,8 @@ from arcwise.cli.options import Encoding, InputFormat, Inputs, Output, PassThrou
 from arcwise.cli.progress import show_progress
 from arcwise.cluster import open_cluster
 from arcwise.errors import ModelError, UsageError
+from arcwise.file_kinds import Kind
+from arcwise.files import check_output
 
 Cluster = Annotated[
     str | None,
@@ -19,7 +21,7 @@ Cluster = Annotated[
 
 HELP = """Parse tagged CoNLL-U or CoNLL-X files with {models}.
 
-Writes HEAD and DEPREL, blanks DEPS, and changes nothing else.
+Writes HEAD and DEPREL, removes the old enhanced graph, and changes nothing else.
 
 Examples:
   arcwise {command} text.conllu -m my.model -o parsed.conllu
@@ -50,7 +52,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         skip_invalid: PassThrough = False,
         input_format: InputFormat = "conllu",
         retag: Annotated[bool, typer.Option("--retag", help="Let the model's tagger replace the given tags.")] = False,
-        keep_deps: Annotated[bool, typer.Option("--keep-deps", help="Keep the DEPS column.")] = False,
+        keep_deps: Annotated[bool, typer.Option("--keep-deps", help="Keep DEPS and empty nodes.")] = False,
         keep_arcs: Annotated[
             bool, typer.Option("--keep-arcs", help="Keep every HEAD and DEPREL that the input has; complete the rest.")
         ] = False,
@@ -69,6 +71,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         share = None if shard is None else Shard.named(shard)
         if output_dir is not None and (output != "-" or guide_files):
             raise UsageError("--output-dir goes with neither --output nor --guide-file; leave one out")
+        check_output(None, Kind.OTHER, [model])
         loaded = arcwise.load(model)
         if parser not in (None, loaded.kind):
             raise ModelError(f"{model} was trained by {loaded.kind}, not {parser}; `arcwise parse` takes any model")

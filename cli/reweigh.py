@@ -29,7 +29,7 @@ def fine_tune(
     """
     from arcwise.adaptation import fine_tuning
 
-    with saving(model, quiet) as (progress, save):
+    with saving(model, quiet, [old]) as (progress, save):
         tuned = fine_tuning.fine_tune(
             old,
             treebanks,
@@ -66,5 +66,5 @@ def interpolate(
     """
     from arcwise.adaptation import interpolation
 
-    with saving(model, quiet) as (progress, save):
+    with saving(model, quiet, [first, second]) as (progress, save):
         save(interpolation.interpolate(first, second, weight=weight, dev=dev, encoding=encoding, progress=progress))

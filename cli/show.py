@@ -36,14 +36,12 @@ def show(
       arcwise show parsed.conllu -s 3,7-9 -o trees.svg
     """
     from arcwise.drawing import reading, svg, terminal
-    from arcwise.drawing.targets import check_target
 
     if output.lower().endswith((".png", ".pdf", ".jpg", ".jpeg")):
         raise UsageError(f"{output}: trees are drawn as text or SVG; name a .svg file, and convert that")
-    check_target(output, [source])
     ranges = reading.parse_ranges(",".join(numbers)) if numbers else []
     sentences = reading.read_sentences(source, ranges, ids or [], encoding)
-    with open_output(output) as out:
+    with open_output(output, inputs=[source]) as out:
         if as_svg or output.lower().endswith(".svg"):
             chosen = list(islice(sentences, MAX_SVG_SENTENCES + 1))
             if len(chosen) > MAX_SVG_SENTENCES:

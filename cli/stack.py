@@ -69,7 +69,10 @@ def train(
     """
     from arcwise.ensemble import stacking
 
-    with saving(model, quiet) as (progress, save), open_cluster(cluster, threads, progress) as workers:
+    with (
+        saving(model, quiet, [base, *(guides or ())]) as (progress, save),
+        open_cluster(cluster, threads, progress) as workers,
+    ):
         save(
             stacking.stack(
                 treebanks,

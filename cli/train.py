@@ -1,7 +1,7 @@
 """`arcwise PARSER train`."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,9 @@ from arcwise.cli.options import (
 )
 from arcwise.cli.progress import show_progress
 from arcwise.cli.signals import BEFORE_TERMINATION, registered
-from arcwise.errors import UsageError
+from arcwise.errors import ArcwiseError, UsageError
+from arcwise.file_kinds import Kind
+from arcwise.files import check_output, is_stream
 from arcwise.progress import Progress
 
 if TYPE_CHECKING:
@@ -48,13 +50,16 @@ Examples:
 
 
 @contextmanager
-def saving(path: str, quiet: bool) -> Iterator[tuple[Progress, Callable[["Model | TagModel"], None]]]:
+def saving(
+    path: str, quiet: bool, inputs: Iterable[str | None] = ()
+) -> Iterator[tuple[Progress, Callable[["Model | TagModel"], None]]]:
     """Checks a model's path before the work starts; gives the progress display, and a function that saves there."""
-    from arcwise.storage import check_model_target
-
     if path in ("", "-"):
         raise UsageError("-m needs the name of a file to write the model to")
-    check_model_target(path)
+    try:
+        check_output(path, Kind.MODEL, inputs)
+    except ArcwiseError as error:
+        raise UsageError(str(error)) from None
     with show_progress(quiet=quiet) as progress:
 
         def save(model: "Model | TagModel") -> None:
@@ -67,30 +72,30 @@ def saving(path: str, quiet: bool) -> Iterator[tuple[Progress, Callable[["Model 
 
 @contextmanager
 def resumable(
-    model: str, resume: bool, interval: float, log: str | None, progress: Progress
+    model: str, inputs: list[str], resume: bool, interval: float, log: str | None, progress: Progress
 ) -> Iterator[tuple["Checkpoint | None", Progress]]:
     """Gives a checkpoint that SIGTERM saves and success removes, and the progress with its log."""
-    from arcwise.files import is_stream
     from arcwise.learning.checkpoints import Checkpoint
 
     path = f"{model}.checkpoint"
+    checkpoint = Checkpoint(path, resume=resume, interval=interval)
     if log is not None:
         from arcwise.cli.epoch_log import EpochLog
 
         if os.path.realpath(log) in map(os.path.realpath, (model, path)) and log != os.devnull:
             raise UsageError(f"{log} is the name of the model or its checkpoint; give --log another")
-        progress = EpochLog(log, progress, is_continued=resume and os.path.exists(path))
+        check_output(log, Kind.LOG, inputs)
+        progress = EpochLog(log, progress, is_continued=lambda: checkpoint.is_resumed)
     if is_stream(model):
         if resume:
             raise UsageError(f"{model} is a pipe or a device, and has no checkpoint; leave out --resume")
         yield None, progress
         return
-    checkpoint = Checkpoint(path, resume=resume, interval=interval)
 
     def halt() -> None:
         checkpoint.halt()
         if os.path.exists(path):
-            progress.note(f"Stopped; the same command with --resume goes on from {path}")
+            progress.note(f"Stopped; the same command goes on from {path}")
 
     with registered(BEFORE_TERMINATION, halt):
         yield checkpoint, progress
@@ -129,7 +134,10 @@ def train_command(parser: str) -> Callable[..., None]:
     ) -> None:
         with (
             saving(model, quiet) as (shown, save),
-            resumable(model, resume, checkpoint_every, log, shown) as (checkpoint, progress),
+            resumable(model, [*treebanks, *filter(None, [dev])], resume, checkpoint_every, log, shown) as (
+                checkpoint,
+                progress,
+            ),
         ):
             trained = arcwise.train(
                 parser,
@@ -177,7 +185,10 @@ def train_tagger(
     """
     with (
         saving(model, quiet) as (shown, save),
-        resumable(model, resume, checkpoint_every, log, shown) as (checkpoint, progress),
+        resumable(model, [*treebanks, *filter(None, [dev])], resume, checkpoint_every, log, shown) as (
+            checkpoint,
+            progress,
+        ),
     ):
         save(
             arcwise.train_tagger(

@@ -10,6 +10,8 @@ from arcwise.cli.progress import show_progress
 from arcwise.ensemble import voting
 from arcwise.ensemble.vote_weights import Grouping, VoteWeights, learn_weights
 from arcwise.errors import UsageError
+from arcwise.file_kinds import Kind
+from arcwise.files import check_output
 from arcwise.treebank import ReadOptions
 
 
@@ -72,13 +74,13 @@ def vote(
     if learn is not None:
         if weights is not None or confidence:
             raise UsageError("--learn only writes weights; give --weights and --confidence when you vote with them")
-        voting.check_files(files, target)
-        if target and os.path.realpath(target) in map(os.path.realpath, [learn, *files]):
-            raise UsageError(f"{target} is an input, and the weights would replace it; choose another output")
+        voting.check_members(files)
+        check_output(target, Kind.OTHER, [learn, *files])
         learn_weights(learn, files, by or "overall", options).save(target)
         return
     if by:
         raise UsageError("--by is a setting of --learn; add --learn GOLD")
+    check_output(target, Kind.TREEBANK, [weights])
     rules = voting.Rules(
         method=method,
         votes=votes,

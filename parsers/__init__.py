@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from arcwise.tagger.model import load_tagger, train_tagger
     from arcwise.training import train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Model", "evaluate", "load", "load_tagger", "stack", "train", "train_tagger"]
 
 _MODULES = {

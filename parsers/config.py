@@ -18,6 +18,7 @@ from arcwise.errors import UsageError
 CONFIGS = Path(configs.__file__).parent
 FEATURES = CONFIGS / "features"
 DEFAULT_PRESET = "default"
+TAGGER = "tagger"  # the key of a parser's settings that holds its tagger's
 FAMILIES = {"encoder": "transformer", "network": "neural"}  # a setting that only one preset and its kin have
 
 S = TypeVar("S", bound=msgspec.Struct)
@@ -87,11 +88,39 @@ def resolve(
 
     An override is a "KEY=VALUE" string with a YAML value, or an item of a mapping. Dots in a key reach nested settings.
     """
+    layers = [*_layers(parser, config), *_override_layers(overrides)]
+    return _resolve(parser, schema, [_Layer(origin, _without(values, TAGGER)) for origin, values in layers])
+
+
+def resolve_section(
+    parser: str,
+    schema: type[S],
+    config: str | Path | Mapping[str, Any] | None,
+    overrides: Sequence[str] | Mapping[str, Any],
+    base: bool | str | Path,
+) -> S | None:
+    """The tagger's settings: those under `tagger`, on top of `base`. None if nothing asks for a tagger."""
+    own: list[_Layer] | None = _file_layers("tag", None if base is True else base) if base else None
+    for origin, values in (*_layers(parser, config), *_override_layers(overrides)):
+        section = values.get(TAGGER, own is not None)
+        if not isinstance(section, dict | bool | None):
+            raise UsageError(f"{origin}: `{TAGGER}` takes the tagger's settings, true or false")
+        own = None if section in (False, None) else own or _file_layers("tag", None)
+        if own and isinstance(section, dict):
+            own.append(_Layer(origin, section))
+    return None if own is None else _resolve("tag", schema, own, TAGGER)
+
+
+def _without(values: dict[str, Any], key: str) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name != key}
+
+
+def _resolve(parser: str, schema: type[S], layers: Sequence[_Layer], key: str = "") -> S:
     expected = inspect.type_info(schema)
     merged: dict[str, Any] = {}
-    for origin, values in (*_layers(parser, config), *_override_layers(overrides)):
+    for origin, values in layers:
         try:
-            merged = _merge(merged, _check(values, expected, ""))
+            merged = _merge(merged, _check(values, expected, key))
         except UsageError as error:
             raise UsageError(f"{origin}: {error}") from None
     try:

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arcwise._core.words import Words
 from arcwise.errors import UsageError
 from arcwise.label_set import LabelSet
-from arcwise.parser import Parse
+from arcwise.parser import BEST_TREE, Parse, Parser, Request
 from arcwise.treebank import Trees
+
+if TYPE_CHECKING:
+    from arcwise.given_arcs import GivenArcs
 
 FEWEST_USES = 20  # of a label, to tell that it does not repeat
 MOST_REPEATS = 0.002  # of its uses: annotation has slips
@@ -26,7 +31,7 @@ def find_repeats(
 
 
 def choose_unique_labels(setting: str | Sequence[str], trees: Trees) -> list[str]:
-    """The unique labels, then the most frequent other one, which `enforce` falls back on; nothing if there are none."""
+    """The unique labels, then the most frequent other one, to fall back on; nothing if there are none."""
     if not setting:
         return []
     names, words = trees.label_names, np.flatnonzero((trees.labels >= 0) & (trees.heads > 0))
@@ -49,7 +54,16 @@ def choose_unique_labels(setting: str | Sequence[str], trees: Trees) -> list[str
     return [*setting, free[0]] if setting else []
 
 
-def enforce(parse: Parse, labels: LabelSet, starts: NDArray[np.int32], n_own_labels: int) -> Parse:
+def parse_words(parser: Parser, words: Words, request: Request = BEST_TREE, given: "GivenArcs | None" = None) -> Parse:
+    """The parser's trees as users get them: with the given labels, and no repeats of a unique one."""
+    parse = parser.parse(words, request)
+    n_own_labels = len(parse.label_names)
+    if given:
+        parse = given.impose(parse, words.starts)
+    return _enforce(parse, parser.labels, words.starts, n_own_labels) if parser.labels.unique else parse
+
+
+def _enforce(parse: Parse, labels: LabelSet, starts: NDArray[np.int32], n_own_labels: int) -> Parse:
     """Relabels the repeats that the labeller could not see: those with a given label, or of a lowered arc.
 
     Labels from `n_own_labels` on were given by the input, and stay.

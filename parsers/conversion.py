@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise import storage
-from arcwise.errors import DataError, UsageError
+from arcwise.errors import DataError
 from arcwise.malt.pseudo_projective import (
     COVERED_NAME,
     LIFT_MARK,
@@ -22,10 +21,12 @@ from arcwise.malt.pseudo_projective import (
 from arcwise.parser import Parse
 from arcwise.progress import SILENT, Progress
 from arcwise.threads import usable_cpus
-from arcwise.treebank import Batch, Column, Field, ReadOptions, Source, Strings, Trees, map_batches, render
-from arcwise.treebank.formats import FormatName, find_format, guess_format, open_treebank
-from arcwise.treebank.reader import Sources, listed
+from arcwise.treebank import Batch, Column, Field, ReadOptions, Source, Strings, Trees, render
+from arcwise.treebank.blocks import of_source, read_blocks
+from arcwise.treebank.formats import FormatName, find_format, guess_format, open_treebank, protected
+from arcwise.treebank.reader import Sources, listed, map_blocks
 from arcwise.treebank.trees import checked_trees
+from arcwise.workers import Threads
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,6 @@ def convert(
     is like the first input (CoNLL-U for plain text), as is its encoding. `transform` is a `Projectivize` or
     `deprojectivize`.
     """
-    if output is not None and storage.is_model(output):
-        raise UsageError(f"{output} is a model, and converting would replace it; choose another output")
     sources = listed(inputs)
     formats = [input_format or guess_format(source) or "conllu" for source in sources]
     if output_format is None and formats:
@@ -101,12 +100,15 @@ def convert(
         return _Converted(text, batch.n_words, int((parse.heads != trees.heads).sum()))
 
     n_words = n_moved = 0
-    with open_treebank(output, output_format, output_encoding or input_encoding, progress) as write:
+    others, in_place = protected(sources)
+    encoding = output_encoding or input_encoding
+    with open_treebank(output, others, encoding, progress, format=output_format, in_place=in_place) as out:
         progress.start("converting", None, "words")
-        for source, format in zip(sources, formats, strict=True):
+        for place, (source, format) in enumerate(zip(sources, formats, strict=True)):
             options = ReadOptions(input_encoding, format=format)
-            for result in map_batches(source, convert_batch, options, threads=threads or usable_cpus()):
-                write(result.text)
+            blocks = of_source(read_blocks(source, options.encoding, find_format(format).boundary), place)
+            for result in map_blocks(blocks, convert_batch, options, Threads(threads or usable_cpus())):
+                out.write(result.text)
                 n_words, n_moved = n_words + result.n_words, n_moved + result.n_moved
                 progress.advance(result.n_words)
     if transform:

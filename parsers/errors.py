@@ -5,6 +5,10 @@ class ArcwiseError(Exception):
     """A failure that the user can mend."""
 
 
+class ArcwiseWarning(UserWarning):
+    """Something that may spoil a result."""
+
+
 class UsageError(ArcwiseError):
     """An option, setting or template that makes no sense."""
 

@@ -1,6 +1,5 @@
 """A trained parser with the record of its training: what users save, load and parse with."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -9,20 +8,19 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from arcwise import storage
 from arcwise.errors import DataError, ModelError, UsageError
+from arcwise.files import FilePath, Output
 from arcwise.parsing import Annotated, Annotator, ParseOptions
 from arcwise.pipeline import Pipeline, load_pipeline
-from arcwise.progress import SILENT, Progress
+from arcwise.progress import WARNINGS, Progress
 from arcwise.registry import PARSERS
 from arcwise.threads import ordered_map, usable_cpus
 from arcwise.treebank import ReadOptions
-from arcwise.treebank.formats import FormatName, find_format, open_treebank
+from arcwise.treebank.formats import FormatName, open_treebank, protected
 from arcwise.treebank.reader import Sources, listed, map_batches, map_blocks, map_text
 from arcwise.workers import Threads, Workers
 
 if TYPE_CHECKING:
     from arcwise.treebank.shards import Shard
-
-FilePath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -36,8 +34,8 @@ class Model:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The complete settings of the parser; in a stack, of its base."""
-        return self.pipeline.settings
+        """The complete settings of the parser (in a stack, of its base), and under "tagger" of any tagger."""
+        return self.pipeline.all_settings
 
     def parse(
         self,
@@ -45,18 +43,14 @@ class Model:
         *,
         input_format: FormatName = "conllu",
         threads: int | None = None,
+        progress: Progress = WARNINGS,
         **options: Unpack[ParseOptions],
     ) -> str:
         """Parses CoNLL-U or CoNLL-X text, and returns it with HEAD and DEPREL filled in."""
         self._check_guide_files(0)
         annotator = Annotator(self.pipeline, **options)
-        results = map_text(
-            text,
-            annotator.annotate,
-            ReadOptions(skip_invalid=annotator.skip_invalid, format=input_format),
-            threads=threads,
-        )
-        return b"".join(annotator.report(results, SILENT)).decode()
+        results = map_text(text, annotator.annotate, annotator.reading("utf-8", input_format), threads=threads)
+        return b"".join(annotator.report(results, progress, input_format)).decode()
 
     def parse_files(
         self,
@@ -71,7 +65,7 @@ class Model:
         guide_files: Sequence[Sources] = (),
         shard: "Shard | None" = None,
         cluster: Workers | None = None,
-        progress: Progress = SILENT,
+        progress: Progress = WARNINGS,
         **options: Unpack[ParseOptions],
     ) -> None:
         """Streams files ("-" is standard input) to `output`, or to standard output.
@@ -79,29 +73,31 @@ class Model:
         Unless told otherwise, the output has the input's encoding and keeps its CoNLL layout.
         The outputs of all shards, in order, are the output of one run. `cluster` comes from `open_cluster`.
         """
-        check_output(output)
         self._check_guide_files(len(guide_files))
         if guide_files and (shard or cluster):
             raise UsageError("--guide-file is read in step with the whole input; leave out --shard and --cluster")
         annotator = Annotator(self.pipeline, **options)
-        reading = ReadOptions(encoding, annotator.skip_invalid, input_format)
+        reading = annotator.reading(encoding, input_format)
         threads = threads or usable_cpus()
         output_encoding = output_encoding or reading.encoding
         if shard and shard.number > 1 and output_encoding in ("utf-16", "utf-32"):
             output_encoding += f"-{sys.byteorder[0]}e"  # only the first shard has a byte order mark
-        with open_treebank(output, output_format, output_encoding, progress) as write:
+        inputs = listed(inputs)
+        others, in_place = (inputs, None) if shard and shard.n_shards > 1 else protected(inputs)
+        others = [*others, *(file for files in guide_files for file in listed(files))]
+        with open_treebank(output, others, output_encoding, progress, format=output_format, in_place=in_place) as out:
             if guide_files:
                 from arcwise.treebank.aligned import read_aligned
 
                 aligned = read_aligned([inputs, *guide_files], reading)
                 results = ordered_map(lambda batches: annotator.annotate(*batches), aligned, threads=threads)
             elif shard:
-                write(b"")  # the mark, even if this share is empty
-                results = _annotate_shard(annotator, inputs, shard, reading, cluster or Threads(threads))
+                out.write(b"")  # the mark, even if this share is empty
+                results = _annotate_shard(annotator, inputs, shard, reading, cluster or Threads(threads), out.output)
             else:
                 results = map_batches(inputs, annotator.annotate, reading, threads=threads, cluster=cluster)
-            for text in annotator.report(results, progress):
-                write(text)
+            for text in annotator.report(results, progress, input_format):
+                out.write(text)
 
     def save(self, path: FilePath) -> None:
         component = self.pipeline.component()
@@ -120,25 +116,21 @@ class Model:
 
 
 def _annotate_shard(
-    annotator: Annotator, inputs: Sources, shard: "Shard", options: ReadOptions, workers: Workers
+    annotator: Annotator, inputs: Sources, shard: "Shard", options: ReadOptions, workers: Workers, output: Output
 ) -> Iterator[Annotated]:
     from arcwise.treebank.shards import ShardReader
 
     with ExitStack() as streams:
-        reader = ShardReader(shard, options.encoding, find_format(options.format).boundary, streams)
+        reader = ShardReader(shard, options, streams)
         try:
             for result in map_blocks(reader.blocks(listed(inputs)), annotator.annotate, options, workers):
                 for skipped in result.skipped:
                     reader.correct(skipped)
                 yield result
+            output.had_input |= reader.n_bytes > 0
         except DataError as error:
             reader.correct(error)
             raise
-
-
-def check_output(output: FilePath | None) -> None:
-    if output is not None and storage.is_model(output):
-        raise UsageError(f"{output} is a model, and writing there would replace it; choose another output")
 
 
 def load(path: FilePath) -> Model:

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from arcwise._core.words import Words
+from arcwise.constraints import parse_words
 from arcwise.errors import DataError
-from arcwise.features.lexicon import Lexicon
+from arcwise.features.fit import find_untaggable
 from arcwise.parser import Parse, Parser
 from arcwise.registry import load_parser
 from arcwise.storage import Component
 from arcwise.tags import fill_tags, find_untagged
-from arcwise.treebank import Batch, Field
+from arcwise.treebank import Batch
 
 if TYPE_CHECKING:
     from arcwise.tagger.tagger import Tagger, TaggerPair
@@ -38,6 +37,10 @@ class Pipeline:
     def n_guide_files(self) -> int:
         return self.guides.count(None)
 
+    @property
+    def all_settings(self) -> dict[str, Any]:
+        return self.settings | ({"tagger": self.tagger.settings} if self.tagger else {})
+
     def prepare(self, batch: Batch, from_files: Sequence[Parse] = (), *, retag: bool = False) -> Prepared:
         """What the parser needs to see. Safe to call from several threads at once."""
         original = batch
@@ -50,20 +53,17 @@ class Pipeline:
                 parses.append(next(outside))
             else:
                 _, words, guide_faults = guide.prepare(batch)
-                parses.append(guide.parser.parse(words))
+                parses.append(parse_words(guide.parser, words))
                 faults |= guide_faults
         lexicon = self.parser.lexicon
         words = lexicon.extract(batch, parses)
-        untagged = np.flatnonzero(words.untagged & lexicon.needs_tags).tolist()
-        return Prepared(
-            batch, words, faults | {sentence: _untagged_error(original, sentence, lexicon) for sentence in untagged}
-        )
+        return Prepared(batch, words, faults | find_untaggable(lexicon, words, original))
 
     def parse(self, batch: Batch, *, retag: bool = False) -> Parse:
         _, words, faults = self.prepare(batch, retag=retag)
         if faults:
             raise faults[min(faults)]
-        return self.parser.parse(words)
+        return parse_words(self.parser, words)
 
     def component(self) -> Component:
         parts = {f"guide{number}": guide.component() for number, guide in enumerate(self.guides, 1) if guide}
@@ -81,19 +81,3 @@ def load_pipeline(component: Component) -> Pipeline:
         raise ValueError("a guide needs files of its own")
     tagger = import_module("arcwise.tagger.tagger").load(parts["tagger"]) if "tagger" in parts else None
     return Pipeline(parts["parser"].kind, parser, dict(component.meta["settings"]), guides, tagger)
-
-
-def _untagged_error(batch: Batch, sentence: int, lexicon: Lexicon) -> DataError:
-    rows = batch.fields(sentence)
-    found = dict.fromkeys(row[field] for field in (Field.UPOS, Field.XPOS) for row in rows if row[field] != "_")
-    if not found:
-        return batch.error(
-            "the model needs tags, and this sentence has none in UPOS or XPOS; tag it first, or train with --tagger",
-            sentence,
-        )
-    known = "; ".join(f"{name.upper()} such as {' '.join(tags[:5])}" for name, tags in lexicon.tags.items() if tags)
-    return batch.error(
-        f"the model does not know most of this sentence's tags ({' '.join(list(found)[:8])}); it was trained on "
-        f"{known}. Use the same tag set in the same columns, or another model",
-        sentence,
-    )

@@ -1,6 +1,9 @@
 """How long jobs tell their caller what is happening."""
 
+import warnings
 from collections.abc import Mapping
+
+from arcwise.errors import ArcwiseWarning
 
 
 class Progress:
@@ -22,4 +25,10 @@ class Progress:
         """Something that may spoil the result; shown even in a quiet run."""
 
 
+class _Warnings(Progress):
+    def warn(self, message: str) -> None:
+        warnings.warn(message, ArcwiseWarning, stacklevel=2)
+
+
 SILENT = Progress()
+WARNINGS = _Warnings()  # what the Python API uses unless it is given another

@@ -1,31 +1,43 @@
 """How to train a parser, apart from the data."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 
 from arcwise import storage
-from arcwise.config import suggest
+from arcwise.config import TAGGER, resolve_section, suggest
 from arcwise.errors import UsageError
 from arcwise.learning.epochs import Job
 from arcwise.learning.settings import ParserSettings
 from arcwise.model import load
 from arcwise.pipeline import Pipeline
 from arcwise.registry import PARSERS, Overrides, resolve_settings, train_parser
+from arcwise.tagger import training as tagging
+from arcwise.tagger.tagger import Tagger
 
 
 @dataclass(frozen=True)
 class Recipe:
     kind: str
     settings: ParserSettings
+    tagger: tagging.Settings | None = None
     saved: Pipeline | None = None  # the model that the settings come from, if any
 
     @classmethod
-    def of(cls, kind: str, config: str | Path | None = None, overrides: Overrides = ()) -> Self:
-        return cls(kind, resolve_settings(kind, config, overrides))
+    def of(
+        cls,
+        kind: str,
+        config: str | Path | Mapping[str, object] | None = None,
+        overrides: Overrides = (),
+        tagger: bool | str | Path = False,
+    ) -> Self:
+        settings = resolve_settings(kind, config, overrides)
+        section = resolve_section(kind, tagging.Settings, config, overrides, tagger)
+        return cls(kind, settings, section and tagging.complete(section))
 
     @classmethod
     def named(cls, name: str | os.PathLike[str], overrides: Overrides = ()) -> Self:
@@ -42,7 +54,7 @@ class Recipe:
 
     @classmethod
     def stored_in(cls, pipeline: Pipeline, overrides: Overrides = ()) -> Self:
-        return cls(pipeline.kind, resolve_settings(pipeline.kind, pipeline.settings, overrides))
+        return cls.of(pipeline.kind, pipeline.all_settings, overrides)
 
     def without_confidence(self) -> Self:
         """For a parser whose trees alone are wanted, which then learns from all its data throughout."""
@@ -50,5 +62,16 @@ class Recipe:
             return self
         return replace(self, settings=msgspec.structs.replace(self.settings, calibrate=False))
 
+    @property
+    def all_settings(self) -> dict[str, Any]:
+        return dict(
+            msgspec.to_builtins(self.settings), **{TAGGER: msgspec.to_builtins(self.tagger)} if self.tagger else {}
+        )
+
+    def with_predicted_tags(self, job: Job) -> tuple[Tagger | None, Job]:
+        return tagging.train_for_parser(self.tagger, job) if self.tagger else (None, job)
+
     def train(self, job: Job) -> Pipeline:
-        return Pipeline(self.kind, train_parser(self.kind, self.settings, job), msgspec.to_builtins(self.settings))
+        tagger, job = self.with_predicted_tags(job)
+        parser = train_parser(self.kind, self.settings, job)
+        return Pipeline(self.kind, parser, msgspec.to_builtins(self.settings), tagger=tagger)

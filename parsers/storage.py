@@ -18,15 +18,16 @@ import xxhash
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from arcwise.errors import ModelError, UsageError
+from arcwise.errors import ModelError
+from arcwise.file_kinds import Kind, stored_kind
+from arcwise.files import write_whole
 
 FORMAT_VERSION = 1
 
-MODEL, CHECKPOINT = "model", "checkpoint"
+MODEL, CHECKPOINT = Kind.MODEL, Kind.CHECKPOINT
 
-_ENTRIES = {MODEL: "arcwise", CHECKPOINT: "arcwise checkpoint"}
+_ENTRIES = {MODEL: "arcwise", Kind.LIFTING: "arcwise", CHECKPOINT: "arcwise checkpoint"}
 _LENGTH_BYTES = 8  # a safetensors file starts with the length of its JSON header
-_SIGNATURES = {sort: b'{"__metadata__":{"%b":' % entry.encode() for sort, entry in _ENTRIES.items()}
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _CACHE_LINE = 64
 _HUGE_PAGE = 2 << 20
@@ -47,44 +48,22 @@ class Component:
     parts: dict[str, "Component"] = field(default_factory=dict)
 
 
-def is_model(path: _Path, sort: str = MODEL) -> bool:
-    """Whether `path` is a regular file that starts like a model, sound or not. Never reads from a pipe."""
-    return os.path.isfile(path) and _first_bytes(path)[_LENGTH_BYTES:].startswith(_SIGNATURES[sort])
+def is_model(path: _Path, sort: Kind = MODEL) -> bool:
+    """Whether `read` would take `path` for one of this sort, sound or not."""
+    return _ENTRIES.get(stored_kind(path) or Kind.OTHER) == _ENTRIES[sort]
 
 
-def check_model_target(path: _Path, sort: str = MODEL) -> None:
-    """Refuses a path that `save` could not or would not write, so that no training is wasted."""
-    from arcwise.files import check_writable
-
-    if os.path.isdir(path):
-        raise UsageError(f"{path} is a folder; give the {sort} a file name")
-    if os.path.isfile(path):
-        if os.path.getsize(path) and not is_model(path, sort):
-            raise UsageError(f"{path} exists and is not an arcwise {sort}; choose another name, or remove it first")
-    elif os.path.exists(path):
-        return  # a pipe or a device, which is written directly
-    folder = os.path.dirname(os.path.realpath(path))
-    if not os.path.isdir(folder):
-        raise UsageError(f"cannot write {path}: there is no folder {folder}; create it first")
-    if not os.access(folder, os.W_OK | os.X_OK):
-        raise UsageError(f"cannot write {path}: no permission to write in {folder}")
-    check_writable(path)
-
-
-def save(component: Component, path: _Path, sort: str = MODEL) -> None:
+def save(component: Component, path: _Path, sort: Kind = MODEL) -> None:
     """Writes a whole model or nothing. Equal components, in equal order, give equal bytes."""
     import safetensors.numpy
 
-    from arcwise.files import write_whole
-
-    check_model_target(path, sort)
     arrays: dict[str, NDArray[Any]] = {}
     outline = json.dumps(_flatten(component, "", arrays), separators=(",", ":"))
     entry = f"{FORMAT_VERSION} {_checksum(outline, arrays)} {outline}"
-    write_whole(path, safetensors.numpy.save(arrays, {_ENTRIES[sort]: entry}))
+    write_whole(path, safetensors.numpy.save(arrays, {_ENTRIES[sort]: entry}), sort)
 
 
-def read(path: _Path, sort: str = MODEL) -> Component:
+def read(path: _Path, sort: Kind = MODEL) -> Component:
     """Reads and verifies a model.
 
     The arrays are ready for the kernels without another copy: contiguous, writable, each starting on a cache line,
@@ -113,10 +92,10 @@ def _damaged(path: _Path, cause: str) -> ModelError:
 
 def _first_bytes(path: _Path) -> bytes:
     with open(path, "rb") as file:
-        return file.read(_LENGTH_BYTES + len(_SIGNATURES[CHECKPOINT]))
+        return file.read(len(_ZIP_SIGNATURE))
 
 
-def _check_signature(path: _Path, sort: str) -> None:
+def _check_signature(path: _Path, sort: Kind) -> None:
     if not stat.S_ISREG(os.stat(path).st_mode):
         raise ModelError(f"{path} is not a regular file; a model cannot be a folder, a pipe or a device")
     if is_model(path, sort):

@@ -8,17 +8,13 @@ from numpy.typing import NDArray
 from arcwise._core.scanner import scan
 from arcwise._core.writer import UNCHANGED
 from arcwise.treebank import Batch, Column, Field, Strings, render
+from arcwise.treebank.coverage import is_empty
 
 
 def with_columns(batch: Batch, columns: Mapping[Field, Column]) -> Batch:
     """The same sentences with other cells. Positions in messages must still come from the original."""
     text = render(batch, columns, keep_deps=True)
     return scan(text, ", ".join(batch.files), 1, skip_invalid=True, encoding="utf-8")
-
-
-def is_empty(batch: Batch, field: Field) -> NDArray[np.bool_]:
-    codes, names = batch.strings(field)
-    return np.asarray(codes == (names.index("_") if "_" in names else -1))
 
 
 def find_untagged(batch: Batch) -> NDArray[np.bool_]:

@@ -110,7 +110,7 @@ def test_feature_sets_are_listed_and_printed(run):
         ("malt train gone.conllu -m m -c fats", 2, "did you mean 'fast'"),
         ("mst train gone.conllu -m m --set single_rot=true", 2, "single_root"),
         ("malt train gone.conllu -m notes.txt", 2, "not an arcwise model"),
-        ("malt train gone.conllu -m nowhere/m", 2, "no folder"),
+        ("malt train gone.conllu -m nowhere/m", 2, "does not exist"),
         ("malt train gone.conllu -m -", 2, "name of a file"),
         ("malt train notes.txt -m m", 1, "notes.txt, line 1"),
         ("parse -m gone.model", 1, "gone.model"),

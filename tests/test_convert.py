@@ -21,7 +21,7 @@ CONLLU = table(
 )
 CONLLX = table("1 på på ADP _ _ 2 case _ _", "2 # # SYM NN A=B 0 root _ _")
 MALTTAB = "på\tADP\t2\tcase\n#\tNN\t0\troot\n\n"
-FROM_MALTTAB = table("1 på _ _ ADP _ 2 case _ _", "2 # _ _ NN _ 0 root _ _")
+FROM_MALTTAB = table("# sent_id = 1", "# text = på #", "1 på _ _ ADP _ 2 case _ _", "2 # _ _ NN _ 0 root _ _")
 CROSSING = table("# c", "1 a _ X _ _ 3 x 3:x _", "2 b _ X _ _ 0 root 0:root _", "3 c _ X _ _ 2 y 2:y _")
 
 
@@ -43,7 +43,7 @@ def test_phead_stays_only_in_conllx(run):
     text = table("1 a _ X _ _ 0 root 0 root")
     assert run("convert", "--to", "conllx", input=text).stdout == text
     result = run("convert", "--to", "conllu", input=text)
-    assert result.stdout == table("1 a _ X _ _ 0 root _ _")
+    assert result.stdout == table("# sent_id = 1", "# text = a", "1 a _ X _ _ 0 root _ _")
     assert "PHEAD" in result.stderr
 
 
@@ -81,7 +81,9 @@ def test_untidy_malttab(run, text):
 
 def test_unparsed_malttab(run):
     result = run("convert", "--from", "malttab", "--to", "conllu", input="# note\na\tX\nb\tY\t1\n")
-    assert result.stdout == table("# note", "1 a _ _ X _ _ _ _ _", "2 b _ _ Y _ 1 _ _ _")
+    assert result.stdout == table(
+        "# note", "# sent_id = 1", "# text = a b", "1 a _ _ X _ _ _ _ _", "2 b _ _ Y _ 1 _ _ _"
+    )
 
 
 @pytest.mark.parametrize(
@@ -184,7 +186,7 @@ def test_untidy_mst_reads_like_clean(run, text):
 )
 def test_mst_survives_a_round_trip(run, text):
     conllu = run("convert", "--from", "mst", "--to", "conllu", input=text).stdout
-    result = run("convert", "--to", "mst", "-q", input=conllu)
+    result = run("convert", "--to", "mst", "-q", input=conllu.split("\n", 2)[2])  # without sent_id and text
     assert (result.stdout, result.stderr) == (text, "")
 
 
@@ -212,7 +214,8 @@ def test_mst_errors_name_the_line_of_the_input(run, fault, line, cause, n_before
 
 @pytest.mark.parametrize("text", ["# på\n", "# på", "\ufeff\r\n  #\t på \r\n\r\n", "\r# på\r"])
 def test_text_becomes_conllu(run, text):
-    assert run("convert", "--from", "text", input=text).stdout == FROM_TEXT
+    line = 1 + text.lstrip("\ufeff").startswith("\r")
+    assert run("convert", "--from", "text", input=text).stdout == f"# sent_id = {line}\n{FROM_TEXT}"
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r", b"\r\r\n"])
@@ -224,7 +227,7 @@ def test_text_streams_and_errors_name_its_line(run, end, fault, cause):
     result = run("convert", "--from", "text", input=(b"a" * 60 + b" b" + end) * n_lines + fault + end)
     assert f"line {n_lines + 1}:" in result.stderr
     assert cause in result.stderr
-    assert result.stdout.startswith("# text = aaa")  # the first block was written before the fault was met
+    assert result.stdout.startswith("# sent_id = 1\n# text = aaa")  # the first block was written before the fault
 
 
 def test_skipped_text_keeps_the_lines_of_the_rest():

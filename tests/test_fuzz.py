@@ -25,7 +25,6 @@ from arcwise.compat.malt_formats import find_data_format
 from arcwise.errors import DataError, ModelError, UsageError
 from arcwise.induction import dmv
 
-
 SEED = int(os.environ.get("ARCWISE_FUZZ_SEED", 0))
 CLEAN = INPUTS / "clean.conllu"
 SALAD = word_salad([1, 2, 9, 30])

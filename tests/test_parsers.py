@@ -1,6 +1,7 @@
 """One contract for every parser: the promises of the README."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -159,7 +160,7 @@ def test_a_missing_column_is_reported_and_costs_little(spec, field, name, tmp_pa
     (tmp_path / "in.conllu").write_text(blanked(TRAIN.read_text(), field))
     messages = Messages()
     trained(spec).parse_files(tmp_path / "in.conllu", tmp_path / "out.conllu", progress=messages)
-    assert [warning.split()[0] for warning in messages.warnings] == [name]
+    assert [warning.split()[:2] for warning in messages.warnings] == [[f"{tmp_path}/in.conllu:", name]]
     assert las(TRAIN.read_text(), (tmp_path / "out.conllu").read_text()) > 75
 
 
@@ -202,7 +203,9 @@ def test_only_the_syntax_changes(spec, path):
     def outside_syntax(text):
         return [row[:6] + row[9:] for row in (line.split("\t") for line in text.split("\n"))]
 
-    assert outside_syntax(trained(spec).parse(path.read_text())) == outside_syntax(path.read_text())
+    text = path.read_text()
+    assert outside_syntax(trained(spec).parse(text, keep_deps=True)) == outside_syntax(text)
+    assert outside_syntax(trained(spec).parse(text)) == outside_syntax(re.sub(r"(?m)^\d+\.\d+\t.*\n", "", text))
 
 
 @pytest.mark.parametrize("path", sorted((INPUTS / "refuse").iterdir()), ids=lambda path: path.name)
@@ -219,7 +222,7 @@ def test_bad_files_are_refused_by_name_and_leave_no_output(run, path, tmp_path):
 
 def test_parsing_never_replaces_a_model(tmp_path):
     saved = model_bytes(trained("malt"), tmp_path)
-    with pytest.raises(UsageError, match="is a model"):
+    with pytest.raises(UsageError, match="is an arcwise model"):
         trained("malt").parse_files(TEST, tmp_path / "saved.model")
     assert (tmp_path / "saved.model").read_bytes() == saved
 

@@ -83,7 +83,7 @@ def test_changed_data_or_settings_are_refused(run, stopped, tmp_path):
         "dev data": train(run, stopped, "--resume", "--dev", DEV),
         "--seed": train(run, stopped, "--resume", "--seed", 2),
         "--weights": train(run, stopped, "--resume", "--weights", 2),
-        "--tagger": train(run, stopped, "--resume", "--tagger"),
+        "tagger": train(run, stopped, "--resume", "--tagger"),
         "moves.margin": train(run, stopped, "--resume", "--set", "moves.margin=7.5"),
     }.items():
         assert result.exit_code == 2 and f"({cause})" in result.stderr
@@ -98,10 +98,10 @@ def test_a_checkpoint_is_no_model_and_replaces_no_other_file(run, stopped, tmp_p
     assert train(run, checkpoint).exit_code == 2
     checkpoint.write_bytes(checkpoint.read_bytes()[:-1])
     assert "damaged" in train(run, stopped, "--resume").stderr
-    assert "--resume would" in train(run, stopped).stderr
+    assert "starts again" in train(run, stopped).stderr
     for other in (b"notes", stopped.read_bytes()):
         checkpoint.write_bytes(other)
-        assert "not an arcwise checkpoint" in train(run, stopped).stderr
+        assert train(run, stopped).exit_code == 2
         assert checkpoint.read_bytes() == other
 
 
@@ -130,3 +130,9 @@ def test_the_log_replaces_no_other_file(run, tmp_path):
     for log in (data, tmp_path / "model", tmp_path / "model.checkpoint"):
         assert train(run, tmp_path / "model", "--log", log, data=data).exit_code == 2
     assert Path(data).read_bytes() == TRAIN.read_bytes()
+
+
+def test_a_matching_checkpoint_is_used_without_being_asked(run, stopped, tmp_path):
+    assert "resuming from" in train(run, stopped).stderr
+    assert "resuming from" not in train(run, tmp_path / "unbroken").stderr
+    assert stopped.read_bytes() == (tmp_path / "unbroken").read_bytes()

@@ -77,6 +77,8 @@ def test_a_rerun_skips_only_what_this_input_and_model_made(run, model, tmp_path)
     a.write_bytes(TEXT + TEXT)
     assert n_parsed() == 1
     (out / a.name).write_bytes(b"edited")
+    assert "has changed" in run("parse", a, b, "-m", model, "--output-dir", out).stderr
+    (out / a.name).unlink()
     assert n_parsed() == 1
     trained("malt:fast epochs=2").save(other := tmp_path / "other.model")
     assert [n_parsed(model=other), n_parsed("--keep-deps", model=other)] == [2, 2]

@@ -6,7 +6,8 @@ import pytest
 import safetensors.numpy
 
 from arcwise import storage
-from arcwise.errors import ModelError, UsageError
+from arcwise.errors import ArcwiseError, ModelError, UsageError
+from arcwise.files import check_output
 from arcwise.storage import Component
 
 
@@ -98,7 +99,7 @@ def test_only_models_and_empty_files_are_replaced(path):
 
 
 def test_impossible_targets(tmp_path):
-    with pytest.raises(UsageError, match="is a folder"):
-        storage.check_model_target(tmp_path)
-    with pytest.raises(UsageError, match="no folder"):
-        storage.check_model_target(tmp_path / "missing" / "x.model")
+    with pytest.raises(ArcwiseError, match="is a folder"):
+        check_output(tmp_path, storage.MODEL)
+    with pytest.raises(ArcwiseError, match="does not exist"):
+        check_output(tmp_path / "missing" / "x.model", storage.MODEL)

@@ -162,7 +162,6 @@ GOOD = conllu([0, 1])
         *(([GOOD] * 2, f"--weights {weights}", 2, "weight") for weights in ("1,2,3", "0,0", "1,-1", "1,nan", "1;2")),
         ([GOOD] * 2, "--weights m0", 1, "not a file of vote weights"),
         ([GOOD] * 2, "--by pos", 2, "--learn"),
-        ([GOOD] * 2, "--learn out", 2, "is an input"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_written(vote, tmp_path, texts, options, status, message):

@@ -26,6 +26,8 @@ def slow_render(text, columns, keep_deps):
         cells = original.split("\t")
         if len(cells) == 10 and "-" not in cells[0]:
             if Field.HEAD in columns and not keep_deps:
+                if "." in cells[0]:
+                    continue
                 cells[Field.DEPS] = "_"
             if cells[0].isdigit():
                 for field, column in columns.items():

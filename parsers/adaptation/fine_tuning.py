@@ -1,11 +1,15 @@
 """Goes on training a model on new data, with its weights as the starting point."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
+
+import msgspec
 
 from arcwise.errors import UsageError
-from arcwise.learning.epochs import Job
+from arcwise.files import FilePath
 from arcwise.malt.parser import MaltParser
-from arcwise.model import FilePath, Model
+from arcwise.model import Model
 from arcwise.mst.parser import MstParser
 from arcwise.pipeline import Pipeline
 from arcwise.progress import SILENT, Progress
@@ -14,13 +18,15 @@ from arcwise.registry import Overrides
 from arcwise.tagger import training as tagging
 from arcwise.tagger.model import TagModel, load_any
 from arcwise.tagger.tagger import Tagger
-from arcwise.threads import usable_cpus
 from arcwise.training import read_job, record_of
 from arcwise.treebank import ReadOptions
 from arcwise.treebank.reader import Sources
 
-# The old weights mean nothing under other values of these.
-FIXED_SETTINGS = ("system", "direction", "projectivize", "covered_roots", "order", "decoder")
+# The old weights mean nothing under other values of these, and keep their tables.
+FIXED_SETTINGS = (
+    *("system", "direction", "projectivize", "covered_roots", "order", "decoder", "global_parts"),
+    *("max_bits", "weights_per_word"),
+)
 
 
 def fine_tune(
@@ -39,23 +45,32 @@ def fine_tune(
     old, options = load_any(model), ReadOptions(encoding, skip_invalid)
     if isinstance(old, TagModel):
         tagger_settings = tagging.resolve_tagger(old.settings, settings)
-        data = tagging.read_tagged(train, options, progress)
-        dev_data = None if dev is None else tagging.read_tagged(dev, options, progress)
-        job = Job(data, dev_data, seed, threads or usable_cpus(), progress)
+        _check_unchanged(old.settings, msgspec.to_builtins(tagger_settings))
+        job = tagging.read_job(train, dev, options, seed, threads, progress)
         return TagModel(
             tagging.train(tagger_settings, job, single(old.tagger)), record_of(job) | {"from": old.training}
         )
     pipeline = linear_pipeline(old, model)
     recipe = Recipe.stored_in(pipeline, settings)
-    for name in FIXED_SETTINGS:
-        if getattr(recipe.settings, name, None) != pipeline.settings.get(name):
-            raise UsageError(f"fine-tuning cannot change the setting {name}")
-    job, tagger = read_job([recipe], train, dev, options, seed, threads, progress), None
-    if pipeline.tagger:
-        prior = single(pipeline.tagger)
-        tagger, job = tagging.train_for_parser(tagging.resolve_tagger(prior.settings), job, prior)
-    tuned = replace(recipe.train(replace(job, prior=pipeline.parser)), tagger=tagger)
+    _check_unchanged(pipeline.all_settings, recipe.all_settings)
+    if bool(recipe.tagger) != bool(pipeline.tagger):
+        raise UsageError("fine-tuning can neither add a tagger nor remove one")
+    job, tagger = read_job([recipe], train, dev, options, seed, threads, progress, prior=pipeline.parser.lexicon), None
+    if recipe.tagger:
+        tagger, job = tagging.train_for_parser(recipe.tagger, job, single(pipeline.tagger))
+    prior: Any = pipeline.parser
+    if recipe.all_settings["unique_labels"] != pipeline.settings["unique_labels"]:
+        prior = replace(prior, labels=replace(prior.labels, unique=[]))
+    tuned = replace(replace(recipe, tagger=None).train(replace(job, prior=prior)), tagger=tagger)
     return Model(tuned, record_of(job) | {"from": old.training})
+
+
+def _check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> None:
+    for name, value in old.items():
+        if isinstance(value, dict):
+            _check_unchanged(value, new.get(name, value), f"{prefix}{name}.")
+        elif name in FIXED_SETTINGS and new[name] != value:
+            raise UsageError(f"fine-tuning cannot change the setting {prefix}{name}")
 
 
 def linear_pipeline(model: Model, path: FilePath) -> Pipeline:

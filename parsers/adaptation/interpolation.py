@@ -8,16 +8,17 @@ import numpy as np
 from arcwise._core.labeller import FEWEST_OUTPUTS
 from arcwise.adaptation.fine_tuning import linear_pipeline, single
 from arcwise.errors import UsageError
+from arcwise.files import FilePath
 from arcwise.learning.epochs import attachment_scores
 from arcwise.malt.parser import MaltParser
-from arcwise.model import FilePath, Model
+from arcwise.model import Model
 from arcwise.pipeline import Pipeline
 from arcwise.progress import SILENT, Progress
 from arcwise.registry import accepts_partial_trees, load_parser
 from arcwise.storage import Component
 from arcwise.tagger.model import TagModel, load_any
 from arcwise.tagger.tagger import TaggerPair
-from arcwise.tagger.training import accuracy, read_tagged
+from arcwise.tagger.training import accuracies, read_tagged
 from arcwise.treebank import ReadOptions, read_trees
 from arcwise.treebank.reader import Sources
 
@@ -57,8 +58,7 @@ def interpolate(
     def score(share: float) -> float:
         model = mixed(share)
         if isinstance(model, TagModel):
-            tags = model.tagger.tag(gold.batch)
-            return float(np.mean([accuracy(gold.batch, field, column) for field, column in tags.items()]))
+            return float(np.mean([*accuracies(gold.batch, model.tagger.tag(gold.batch)).values()] or [0]))
         return attachment_scores(gold, model.pipeline.parse(gold.batch, retag=True))["LAS"]
 
     scores = {share: score(share) for share in CANDIDATE_WEIGHTS}

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from arcwise._core.ballot import head_probabilities
 from arcwise.errors import UsageError
-from arcwise.model import FilePath, check_output
+from arcwise.files import FilePath
 from arcwise.parser import Parse
 from arcwise.progress import SILENT, Progress
 from arcwise.treebank import Batch, Field, ReadOptions, Source, render
@@ -62,7 +62,6 @@ def select(
     if least_certain is not None and threshold is not None:
         raise UsageError("give either --threshold or --least-certain")
     least = threshold_for(criterion, threshold)
-    check_output(output)
     n_read = n_kept = 0
 
     def judged() -> Iterator[tuple[Batch, Certainty]]:
@@ -75,16 +74,19 @@ def select(
                 parses = [Parse(tree.heads, tree.labels, tree.label_names) for tree in trees]
                 yield batch, agreement(batch, parses) if criterion == "agreement" else _stated_confidence(batch)
 
-    with open_treebank(output, None, encoding, progress) as write:
+    with open_treebank(output, files, encoding, progress) as out:
         if least_certain is None:
             for batch, certainty in judged():
                 kept = np.flatnonzero(certainty >= least)
                 n_kept += len(kept)
-                write(render(batch.select(kept), {}, keep_deps=True))
+                out.write(render(batch.select(kept), {}, keep_deps=True))
         else:
             batch, certainty = _least_certain(judged(), least_certain)
             n_kept = batch.n_sentences
-            write(render(batch, {}, keep_deps=True, comments=[f"# certainty = {value:.3f}\n" for value in certainty]))
+            out.write(
+                render(batch, {}, keep_deps=True, comments=[f"# certainty = {value:.3f}\n" for value in certainty])
+            )
+        out.output.had_input = n_read > 0
     progress.note(f"kept {n_kept:,} of {n_read:,} sentences")
 
 

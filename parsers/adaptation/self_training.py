@@ -9,22 +9,23 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.words import hash_text
 from arcwise.adaptation.selection import agreement, sentence_means, threshold_for
+from arcwise.constraints import parse_words
 from arcwise.errors import DataError, UsageError
+from arcwise.files import FilePath
 from arcwise.learning.epochs import Job
-from arcwise.model import FilePath, Model, load
+from arcwise.model import Model, load
 from arcwise.parser import Request
 from arcwise.pipeline import Pipeline
 from arcwise.progress import SILENT, Progress
 from arcwise.recipe import Recipe
 from arcwise.registry import Overrides
 from arcwise.tagger import training as tagging
-from arcwise.tagger.tagger import Tagger
-from arcwise.tags import fill_tags, find_untagged, is_empty, with_columns
+from arcwise.tags import fill_tags, find_untagged
 from arcwise.training import read_job, record_of
-from arcwise.treebank import Batch, Field, ReadOptions, Strings, Trees, map_batches, read_text, source_name
+from arcwise.treebank import Batch, ReadOptions, Trees, map_batches, read_text, source_name
 from arcwise.treebank.formats import FormatName
+from arcwise.treebank.keys import sentence_keys
 from arcwise.treebank.reader import Sources, listed
 from arcwise.workers import Workers
 
@@ -66,7 +67,7 @@ class Labeller:
             faults = own_faults | faults
             if faults and not self.skip_invalid:
                 raise batch.error(faults[min(faults)].cause, min(faults))
-            parses.append(model.parser.parse(words, Request(confidence=self.selection == "confidence")))
+            parses.append(parse_words(model.parser, words, Request(confidence=self.selection == "confidence")))
             if parses[-1].tags:
                 tagged = fill_tags(tagged, parses[-1].tags, retag=False)
         parse = parses[0]
@@ -78,7 +79,7 @@ class Labeller:
         kept = np.flatnonzero(certainty >= self.threshold)
         trees = Trees(tagged, parse.heads, parse.labels, parse.label_names).select(kept)
         skipped = [*batch.problems, *(batch.error(error.cause, sentence) for sentence, error in faults.items())]
-        keys = _keys(trees.batch, self.seed)
+        keys = sentence_keys(trees.batch, self.seed)
         return Labelled(trees, keys, batch.n_sentences, len(kept), _words_by_length(batch), n_untagged, skipped)
 
 
@@ -116,10 +117,12 @@ def self_train(
     student = Recipe.named(parser, settings)
     members = _choose_members(student, partner, teachers, selection)
     taught = [_load_teacher(path, selection) for path in teachers]
-    old_tagger = student.saved and student.saved.tagger
-    tag_settings = tagging.resolve_tagger(old_tagger.settings if old_tagger else None)
-    gold = read_job([student, *members], train, dev, ReadOptions(encoding, skip_invalid), seed, threads, progress)
-    first_tagger, job = tagging.train_for_parser(tag_settings, gold) if tagger or old_tagger else (None, gold)
+    has_tagger = tagger or student.tagger is not None
+    tag_settings = student.tagger or tagging.resolve_tagger()
+    student, *members = (replace(recipe, tagger=None) for recipe in (student, *members))
+    reading = ReadOptions(encoding, skip_invalid)
+    gold = read_job([student, *members], train, dev, reading, seed, threads, progress, has_tagger=has_tagger)
+    first_tagger, job = tagging.train_for_parser(tag_settings, gold) if has_tagger else (None, gold)
     models = [*taught, *(recipe.saved or replace(recipe.train(job), tagger=first_tagger) for recipe in members)]
     if first_tagger:
         models = [replace(model, tagger=model.tagger or first_tagger) for model in models]
@@ -137,7 +140,6 @@ def self_train(
         added, weights = sample.trees, weight * length_weights(sample)
         new_tagger = None
         if first_tagger:
-            added = replace(added, batch=_complete_tags(added.batch, first_tagger))
             new_tagger = tagging.train(tag_settings, _extended(gold, added, weights))
         recipes = members if number < rounds else [student]
         models = [replace(recipe.train(_extended(job, added, weights)), tagger=new_tagger) for recipe in recipes]
@@ -196,34 +198,9 @@ def _words_by_length(batch: Batch) -> NDArray[np.float64]:
     return np.bincount(np.digitize(lengths, LENGTH_EDGES), lengths, len(LENGTH_EDGES) + 1).astype(np.float64)
 
 
-def _keys(batch: Batch, seed: int) -> NDArray[np.uint64]:
-    """A hash of the seed and each sentence's forms, so that copies of a sentence share a key."""
-    codes, forms = batch.strings(Field.FORM)
-    places = np.arange(batch.n_words) - np.repeat(batch.starts[:-1], np.diff(batch.starts))
-    words = np.array([hash_text(form) for form in forms], np.uint64)[codes] | places.astype(np.uint64) << np.uint64(32)
-    return _mix(np.add.reduceat(_mix(words), batch.starts[:-1]) ^ np.uint64(seed % 2**64))
-
-
-def _mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """SplitMix64's finaliser."""
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        values = (values ^ values >> np.uint64(shift)) * np.uint64(factor)
-    return values
-
-
 def _extended(job: Job, added: Trees, weights: NDArray[np.float64]) -> Job:
     own = np.ones(job.trees.batch.n_sentences) if job.weights is None else job.weights
     return replace(job, trees=Trees.concatenate([job.trees, added]), weights=np.concatenate([own, weights]))
-
-
-def _complete_tags(batch: Batch, tagger: Tagger) -> Batch:
-    """Fills each column that a whole sentence lacks, or the new tagger would learn to leave it empty."""
-    columns = {}
-    for field, (codes, names) in tagger.tag(batch).items():
-        given_codes, given = batch.strings(field)
-        lacks = np.repeat(sentence_means(batch, is_empty(batch, field)) == 1, np.diff(batch.starts))
-        columns[field] = Strings(np.where(lacks, codes + len(given), given_codes), [*given, *names])
-    return with_columns(batch, columns)
 
 
 def _check_options(

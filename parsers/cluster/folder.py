@@ -11,8 +11,9 @@ import xxhash
 
 import arcwise
 from arcwise.errors import DataError, UsageError
-from arcwise.files import COMPRESSIONS, open_output
-from arcwise.model import FilePath, Model, check_output
+from arcwise.file_kinds import Kind
+from arcwise.files import COMPRESSIONS, FilePath, atomic_path, check_output, open_output
+from arcwise.model import Model
 from arcwise.parsing import ParseOptions
 from arcwise.progress import SILENT, Progress
 from arcwise.storage import Component
@@ -35,7 +36,10 @@ def parse_into_folder(
     progress: Progress = SILENT,
     **options: Unpack[ParseOptions],
 ) -> None:
-    """Each output has its input's name. A shard takes whole files: the I-th, and every N-th after it."""
+    """Each output has its input's path below the folder that holds all inputs.
+
+    A shard takes whole files: the I-th, and every N-th after it.
+    """
     pairs = list(_name_outputs(listed(inputs), Path(folder), input_format).items())
     if shard:
         pairs = pairs[shard.number - 1 :: shard.n_shards]
@@ -45,54 +49,75 @@ def parse_into_folder(
         "model": _model_digest(model.pipeline.component()),
         "options": {"encoding": encoding, "format": input_format} | {key: on for key, on in options.items() if on},
     }
-    n_skipped = 0
+    unfinished = []
     for output, source in pairs:
-        receipt = output.with_name(f".{output.name}.done")
-        origin = method | {"input": _file_digest(source)}
-        if receipt.is_file() and output.is_file() and receipt.read_bytes() == _receipt(origin, output):
-            n_skipped += 1
-            continue
-        model.parse_files(
-            source,
-            output,
-            cluster=cluster,
-            threads=threads,
-            encoding=encoding,
-            input_format=input_format,
-            progress=progress,
-            **options,
-        )
-        with open_output(receipt) as file:
-            file.write(_receipt(origin, output))
-    progress.note(f"parsed {len(pairs) - n_skipped:,} of {len(pairs):,} files; {n_skipped:,} were finished already")
+        origin = method | {"source": os.path.relpath(os.path.realpath(source), output.parent.resolve())}
+        origin["input"] = _file_digest(source)
+        if not _is_finished(output, origin):
+            unfinished.append((output, source, origin))
+    for output, source, origin in unfinished:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(output) as new:  # the receipt comes first, so that no output is ever without one
+            model.parse_files(
+                source,
+                new,
+                cluster=cluster,
+                threads=threads,
+                encoding=encoding,
+                input_format=input_format,
+                progress=progress,
+                **options,
+            )
+            with open_output(_receipt_of(output)) as receipt:
+                receipt.write(json.dumps(origin | {"output": _file_digest(new)}, sort_keys=True).encode() + b"\n")
+    n_finished = len(pairs) - len(unfinished)
+    progress.note(f"parsed {len(unfinished):,} of {len(pairs):,} files; {n_finished:,} were finished already")
+
+
+def _is_finished(output: Path, origin: dict[str, Any]) -> bool:
+    """Refuses a file that is not this input's own result, as that was written."""
+    if not output.exists():
+        return False
+    check_output(output, Kind.TREEBANK)
+    try:
+        receipt = dict(json.loads(_receipt_of(output).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        cause = "was not made by --output-dir"
+    else:
+        if receipt.pop("output", None) != _file_digest(output):
+            cause = "has changed since it was written"
+        elif all(receipt.get(key) != origin[key] for key in ("source", "input")):
+            cause = "is the result of another input"
+        else:
+            return receipt | {"source": origin["source"]} == origin
+    raise UsageError(f"{output} {cause}, and would be lost; remove it, or choose another --output-dir")
 
 
 def _name_outputs(sources: Sequence[FilePath], folder: Path, input_format: FormatName) -> dict[Path, FilePath]:
     """The input of each output."""
     inputs: dict[Path, FilePath] = {}
     originals = set(map(os.path.realpath, sources))
+    top = os.path.commonpath([os.path.dirname(os.path.abspath(source)) for source in sources or ["-"]])
     for source in sources:
         if os.fspath(source) != "-" and not os.path.exists(source):
             raise DataError("there is no such file", file=os.fspath(source))
         if os.fspath(source) == "-" or not os.path.isfile(source):
             raise UsageError("--output-dir names each output after its input, so every INPUT must be a regular file")
-        name = Path(Path(source).name)
+        name = Path(os.path.relpath(source, top))
         if find_format(input_format).to_conllu:
             compression = name.suffix if name.suffix.lower() in COMPRESSIONS else ""
-            name = Path(f"{Path(name.name.removesuffix(compression)).stem}.conllu{compression}")
+            name = name.with_name(f"{Path(name.name.removesuffix(compression)).stem}.conllu{compression}")
         output = folder / name
         if output in inputs:
             raise UsageError(f"{inputs[output]} and {source} would both become {output}; rename one")
         if os.path.realpath(output) in originals:
             raise UsageError(f"{output} is an input, and would be replaced; choose another --output-dir")
-        check_output(output)
         inputs[output] = source
     return inputs
 
 
-def _receipt(origin: dict[str, Any], output: Path) -> bytes:
-    """It holds the output's digest too, so that it cannot vouch for what another run or an editor put there."""
-    return json.dumps(origin | {"output": _file_digest(output)}, sort_keys=True).encode() + b"\n"
+def _receipt_of(output: Path) -> Path:
+    return output.with_name(f".{output.name}.done")
 
 
 def _file_digest(path: FilePath) -> str:

@@ -7,7 +7,8 @@ from arcwise import storage
 from arcwise.compat.malt_formats import find_data_format
 from arcwise.compat.malt_options import ALGORITHMS, OPTIONS, Given, Use
 from arcwise.errors import ModelError, UsageError
-from arcwise.files import codec_name
+from arcwise.file_kinds import Kind
+from arcwise.files import check_output, codec_name
 from arcwise.model import Model, load
 from arcwise.progress import Progress
 
@@ -34,7 +35,7 @@ def learn(given: Given, progress: Progress) -> None:
     from arcwise.training import train
 
     path = _configuration_path(given)
-    storage.check_model_target(path)
+    check_output(path, Kind.MODEL)
     config, settings = malt_settings(given, progress)
     _note_unused(["o", "of"], given, "learn writes no sentences", progress)
     files = _files(given)
@@ -67,7 +68,7 @@ def proj(given: Given, progress: Progress) -> None:
     from arcwise.malt.pseudo_projective import Strategy
 
     path = _configuration_path(given)
-    storage.check_model_target(path)
+    check_output(path, Kind.LIFTING)
     if given.get("pp", "none") == "none":
         raise UsageError(f"-m proj needs -pp with one of {', '.join(get_args(Strategy))}")
     _note_unused([flag for flag in _learning_flags() if flag not in _LIFTING], given, "proj learns nothing", progress)
@@ -75,7 +76,7 @@ def proj(given: Given, progress: Progress) -> None:
     files = _files(given)
     conversion.convert(transform=conversion.Projectivize(*lifting), progress=progress, **files)
     remembered = {flag: given[flag] for flag in (*_REMEMBERED, *_LIFTING) if flag in given}
-    storage.save(storage.Component(_RECORD, remembered | {"if": files["input_format"]}), path)
+    storage.save(storage.Component(_RECORD, remembered | {"if": files["input_format"]}), path, Kind.LIFTING)
 
 
 def deproj(given: Given, progress: Progress) -> None:

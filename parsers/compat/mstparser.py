@@ -2,9 +2,10 @@
 
 import os
 
-from arcwise import storage
 from arcwise.compat.mstparser_options import LEARNING_KEYS, STEPS, Options
 from arcwise.errors import ModelError, UsageError
+from arcwise.file_kinds import Kind
+from arcwise.files import check_output
 from arcwise.model import Model, load
 from arcwise.progress import Progress
 from arcwise.treebank.formats import FormatName
@@ -20,6 +21,9 @@ def run(options: Options, progress: Progress) -> list[str]:
     for step, key in STEPS.items():
         if step in options.steps and options[key] != "-":
             os.stat(options[key])  # a mistyped name should not cost a training run
+    if "test" in options.steps:
+        others = [options[STEPS[step]] for step in options.steps if step != "test"]
+        check_output(options["output-file"], Kind.TREEBANK, others, options["test-file"])
     if "train" in options.steps:
         _train(options, progress)
     if "test" in options.steps:
@@ -50,7 +54,7 @@ def _train(options: Options, progress: Progress) -> None:
     path = options["model-name"]
     if _is_java_model(path):
         raise UsageError(f"{path} is a model of the Java MSTParser; to retrain, remove it or give another model-name:")
-    storage.check_model_target(path)
+    check_output(path, Kind.MODEL)
     config, settings = mst_settings(options)
     model = train(
         "mst", options["train-file"], config=config, settings=settings, input_format=_format(options), progress=progress

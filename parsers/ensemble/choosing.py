@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.errors import UsageError
+from arcwise.files import FilePath
 from arcwise.given_arcs import read_given_arcs
-from arcwise.model import FilePath, Model, check_output
+from arcwise.model import Model
 from arcwise.parser import Parse, Request
 from arcwise.progress import SILENT, Progress
 from arcwise.threads import ordered_map, usable_cpus
@@ -29,7 +30,6 @@ def rerank(
     pipeline = model.pipeline
     if pipeline.kind != "mst" or pipeline.n_guide_files or len(files) < 2:
         raise UsageError("rerank takes two or more files, and a model from `arcwise mst train`")
-    check_output(output)
 
     def choose(batches: tuple[Batch, ...]) -> tuple[bytes, int]:
         _, words, faults = pipeline.prepare(batches[0])
@@ -53,10 +53,10 @@ def rerank(
         names = [name for parse in parses for name in parse.label_names]
         return render(batches[0], {Field.HEAD: heads, Field.DEPREL: Strings(labels, names)}), words.n_words
 
-    with open_treebank(output, None, encoding, progress) as write:
+    with open_treebank(output, files, encoding, progress) as out:
         progress.start("reranking", None, "words")
         for text, n_words in ordered_map(
             choose, read_aligned(files, ReadOptions(encoding)), threads=threads or usable_cpus()
         ):
-            write(text)
+            out.write(text)
             progress.advance(n_words)

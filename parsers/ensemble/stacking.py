@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from arcwise.constraints import parse_words
 from arcwise.errors import DataError, UsageError
 from arcwise.features.lexicon import MOST_GUIDES
 from arcwise.learning.epochs import Job, attachment_scores
 from arcwise.learning.folds import Fold, join_folds, map_folds, run_fold, split_folds
-from arcwise.model import Model, check_output
+from arcwise.model import Model
 from arcwise.parser import Parse
 from arcwise.pipeline import Pipeline
-from arcwise.progress import SILENT, Progress
+from arcwise.progress import SILENT, WARNINGS, Progress
 from arcwise.recipe import Recipe
 from arcwise.registry import Overrides
-from arcwise.training import read_job, record_of, with_tagger
+from arcwise.tagger import training as tagging
+from arcwise.training import read_job, record_of
 from arcwise.treebank import (
     Batch,
     Field,
@@ -30,7 +32,7 @@ from arcwise.treebank import (
 )
 from arcwise.treebank.aligned import check_aligned
 from arcwise.treebank.formats import open_treebank
-from arcwise.treebank.reader import Sources
+from arcwise.treebank.reader import Sources, listed
 from arcwise.workers import Workers
 
 Member = str | os.PathLike[str]
@@ -55,7 +57,7 @@ def stack(
     cluster: Workers | None = None,
     encoding: str = "utf-8",
     skip_invalid: bool = False,
-    progress: Progress = SILENT,
+    progress: Progress = WARNINGS,
 ) -> Model:
     """Trains `base`, with `settings` on top, on the trees of its guides: first `guides`, then `guide_files`."""
     guides = [guides] if isinstance(guides, str | os.PathLike) else guides
@@ -64,27 +66,35 @@ def stack(
     if len(dev_guide_files) != (len(guide_files) if dev is not None else 0):
         raise UsageError("with --dev, each --guide-file needs a --dev-guide-file: that guide's parse of the dev data")
     base_recipe, recipes = Recipe.named(base, settings), [_guide_recipe(guide) for guide in guides]
-    options, learn = ReadOptions(encoding, skip_invalid), with_tagger(tagger)
+    options = ReadOptions(encoding, skip_invalid)
+    # One tagger serves all the members.
+    base_recipe = replace(base_recipe, tagger=_choose_tagger(tagger, [base_recipe, *recipes]))
+    recipes = [replace(recipe, tagger=None) for recipe in recipes]
     job = read_job([base_recipe, *recipes], train, dev, options, seed, threads, progress)
     filed = [_read_guide(file, job.trees, options) for file in guide_files]
     dev_filed = [_read_guide(file, job.dev, options) for file in dev_guide_files if job.dev]
     for index, file in enumerate(guide_files):
         _check_unseen(file, filed[index], dev_filed[index] if dev_filed else None, job)
 
-    def train_members(job: Job) -> Pipeline:
-        models: list[Pipeline] = []
-        parses = []
-        for name, recipe in zip(guides, recipes, strict=True):
-            if recipe.saved:
-                recipe.saved.parse(job.trees.batch)  # refuses foreign tags before the folds are trained
-            parses.append(cross_parse(recipe, job, folds, f"folds of {name}", cluster))
-            progress.note(f"{name} has LAS {attachment_scores(job.trees, parses[-1])['LAS']:.2f} in cross-validation")
-            models.append(recipe.saved or recipe.train(replace(job, progress=SILENT)))
-        dev_parses = [model.parse(job.dev.batch) for model in models if job.dev]
-        pipeline = base_recipe.train(replace(job, guides=parses + filed, dev_guides=dev_parses + dev_filed))
-        return replace(pipeline, guides=(*models, *[None] * len(filed)))
+    trained_tagger, job = base_recipe.with_predicted_tags(job)
+    models: list[Pipeline] = []
+    parses = []
+    for name, recipe in zip(guides, recipes, strict=True):
+        if recipe.saved:
+            recipe.saved.parse(job.trees.batch)  # refuses foreign tags before the folds are trained
+        parses.append(cross_parse(recipe, job, folds, f"folds of {name}", cluster))
+        progress.note(f"{name} has LAS {attachment_scores(job.trees, parses[-1])['LAS']:.2f} in cross-validation")
+        models.append(replace(recipe.saved or recipe.train(replace(job, progress=SILENT)), tagger=None))
+    dev_parses = [model.parse(job.dev.batch) for model in models if job.dev]
+    guided = replace(job, guides=parses + filed, dev_guides=dev_parses + dev_filed)
+    pipeline = replace(base_recipe, tagger=None).train(guided)
+    return Model(replace(pipeline, guides=(*models, *[None] * len(filed)), tagger=trained_tagger), record_of(job))
 
-    return Model(learn(job, train_members), record_of(job))
+
+def _choose_tagger(config: bool | str, members: Sequence[Recipe]) -> tagging.Settings | None:
+    if isinstance(config, str):
+        return tagging.resolve_tagger(config)
+    return next((member.tagger for member in members if member.tagger), tagging.resolve_tagger() if config else None)
 
 
 def write_folds(
@@ -99,21 +109,23 @@ def write_folds(
     cluster: Workers | None = None,
     encoding: str = "utf-8",
     skip_invalid: bool = False,
-    progress: Progress = SILENT,
+    progress: Progress = WARNINGS,
 ) -> None:
     """Writes the training data with the guide's cross-validated trees; with `fold` (from 1), only that fold."""
     if fold is not None and not 1 <= fold <= folds:
         raise UsageError(f"--fold counts from 1 to --folds, which is {folds}")
     recipe = _guide_recipe(guide)
-    check_output(output)
-    with open_treebank(output, None, encoding, progress) as write:
+    train = listed(train)
+    with open_treebank(output, train, encoding, progress) as out:
         job = read_job([recipe], train, None, ReadOptions(encoding, skip_invalid), seed, threads, progress)
-        batch = job.trees.batch
+        batch, out.output.had_input = job.trees.batch, True
+        job = recipe.with_predicted_tags(job)[1]
+        recipe = replace(recipe, tagger=None)
         if fold is None:
-            write(_rendered(batch, cross_parse(recipe, job, folds, f"folds of {guide}", cluster)))
+            out.write(_rendered(batch, cross_parse(recipe, job, folds, f"folds of {guide}", cluster)))
         else:
             for sentences in split_folds(batch, folds)[fold - 1 : fold]:  # tiny data has fewer folds
-                write(_rendered(batch.select(sentences), run_fold(job, partial(_parse_fold, recipe), sentences)))
+                out.write(_rendered(batch.select(sentences), run_fold(job, partial(_parse_fold, recipe), sentences)))
 
 
 def join_fold_files(
@@ -123,11 +135,11 @@ def join_fold_files(
     *,
     encoding: str = "utf-8",
     skip_invalid: bool = False,
-    progress: Progress = SILENT,
+    progress: Progress = WARNINGS,
 ) -> None:
     """Makes of each fold's file what `write_folds` writes for all. `cat` would misplace repeated sentences."""
-    check_output(output)
-    with open_treebank(output, None, encoding, progress) as write:
+    train = listed(train)
+    with open_treebank(output, [*train, *files], encoding, progress) as out:
         batch = read_trees(train, ReadOptions(encoding, skip_invalid), progress, partial=True).batch
         folds, parses = split_folds(batch, len(files)), []
         for number, (fold, file) in enumerate(zip(folds, files, strict=False), 1):
@@ -140,7 +152,7 @@ def join_fold_files(
                     file=source_name(file),
                 ) from None
             parses.append(Parse.from_columns(parsed))
-        write(_rendered(batch, _joined(batch, folds, parses)))
+        out.write(_rendered(batch, _joined(batch, folds, parses)))
 
 
 def cross_parse(recipe: Recipe, job: Job, n_folds: int, task: str, cluster: Workers | None = None) -> Parse:
@@ -152,7 +164,7 @@ def cross_parse(recipe: Recipe, job: Job, n_folds: int, task: str, cluster: Work
 
 def _parse_fold(recipe: Recipe, rest: Job, held_out: Batch) -> Parse:
     model = recipe.train(rest)
-    return model.parser.parse(model.prepare(held_out).words)  # a rare tag may be in one fold alone
+    return parse_words(model.parser, model.prepare(held_out).words)  # a rare tag may be in one fold alone
 
 
 def _rendered(batch: Batch, parse: Parse) -> bytes:

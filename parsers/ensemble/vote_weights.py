@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from arcwise.errors import DataError, UsageError
 from arcwise.files import open_output
+from arcwise.progress import Progress
 from arcwise.treebank import Batch, Field, ReadOptions, Source, source_name
 from arcwise.treebank.aligned import read_aligned
 from arcwise.treebank.reader import DEFAULT_OPTIONS
@@ -22,6 +24,7 @@ Grouping: TypeAlias = Literal["overall", "pos", "label"]
 
 PRIOR_WORDS = 20  # a group's accuracy starts from this many words of the member's overall accuracy
 LIGHTEST, HEAVIEST = 1e-9, 1e9  # bounds on the largest weight
+NEUTRAL_WORDS = {"dev", "test", "train", "conll", "conllu", "conllx", "gz", "bz2", "xz", "zst"}  # in files' names
 DIGITS = 6  # of the largest weight, when weights become whole numbers
 
 
@@ -29,7 +32,7 @@ DIGITS = 6  # of the largest weight, when weights become whole numbers
 class MemberWeights:
     overall: float
     groups: dict[str, float] = field(default_factory=dict)  # by tag or label; others get `overall`
-    file: str = ""  # what it was learned from, for the reader of the weights file
+    file: str = ""  # what it was learned from
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,24 @@ class VoteWeights:
         with open_output(path) as output:
             output.write(json.dumps(asdict(self), indent=2).encode() + b"\n")
 
+    def matched(self, files: Sequence[Source], progress: Progress) -> Self:
+        """Learned weights in the order of `files`, as far as the names tell which parser wrote each."""
+        if not all(member.file for member in self.members):
+            return self
+        names = list(map(source_name, files))
+        old, new = _name_keys([member.file for member in self.members]), _name_keys(names)
+        places = {i: old.index(key) for i, key in enumerate(new) if old.count(key) == new.count(key) == 1}
+        if len(places) < len(new) - 1 and any(i != place for i, place in places.items()):
+            learned = ", ".join(member.file for member in self.members)
+            raise UsageError(f"the weights were learned from {learned}; give those parsers' files in that order")
+        rest = (place for place in range(len(old)) if place not in places.values())
+        members = [self.members[places[i] if i in places else next(rest)] for i in range(len(new))]
+        if members != self.members or len(places) < len(new):
+            progress.note(
+                "weights: " + ", ".join(f"{a} has those of {b.file}" for a, b in zip(names, members, strict=True))
+            )
+        return type(self)(self.by, members)
+
     def of_words(self, batches: Sequence[Batch]) -> NDArray[np.float64]:
         """[member, word], times a power of ten, so that decimal weights round to whole numbers and tie exactly."""
         scale = 10.0 ** (DIGITS - math.ceil(math.log10(max(self._all()))))
@@ -73,6 +94,12 @@ class VoteWeights:
             codes, names = _groups(batch, self.by)
             row[:] = (scale * np.array([member.groups.get(name, member.overall) for name in names]))[codes]
         return weights
+
+
+def _name_keys(files: Sequence[str]) -> list[set[str]]:
+    """The words that tell each path from the others."""
+    words = [set(re.findall(r"[^\W_]+", file.lower())) - NEUTRAL_WORDS for file in files]
+    return [own - set.intersection(*words) for own in words]
 
 
 def _groups(batch: Batch, by: Grouping) -> tuple[NDArray[np.int32], list[str]]:

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise import storage
 from arcwise._core.arcs import Decoder
 from arcwise._core.ballot import elect, head_probabilities
 from arcwise._core.eisner import Eisner
@@ -72,22 +71,21 @@ def vote(
     progress: Progress = SILENT,
 ) -> None:
     """Writes the first member with the winning HEAD and DEPREL, to `output` or to standard output."""
-    check_files(members, output)
+    check_members(members)
     weights = rules.weights or VoteWeights.given([1] * len(members))
     if len(weights.members) != len(members):
         raise UsageError(f"{len(members)} files need {len(members)} weights, in order, not {len(weights.members)}")
+    weights = weights.matched(members, progress)
     ballots = _read_ballots(read_aligned(members, options))
     results = ordered_map(lambda item: _count(item, rules, weights), ballots, threads=threads or usable_cpus())
-    with open_treebank(output, None, options.encoding, progress) as write:
+    with open_treebank(output, members, options.encoding, progress) as out:
         for text in _report(results, members, rules, progress):
-            write(text)
+            out.write(text)
 
 
-def check_files(members: Sequence[Source], output: str | os.PathLike[str] | None) -> None:
+def check_members(members: Sequence[Source]) -> None:
     if len(members) < 2:
         raise UsageError("a vote needs at least two files: different parsers' outputs for the same sentences")
-    if output is not None and storage.is_model(output):
-        raise UsageError(f"{output} is a model, and the vote would replace it; choose another output")
 
 
 def _read_ballots(aligned: Iterable[tuple[Batch, ...]]) -> Iterator[_Ballots]:

@@ -8,11 +8,11 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from arcwise.drawing import svg
-from arcwise.drawing.targets import TREEBANK_NAME
 from arcwise.drawing.text import is_right_to_left, visible
 from arcwise.evaluation import charts, mistakes, tables
 from arcwise.evaluation.analysis import Analysis
 from arcwise.evaluation.comparison import Comparison
+from arcwise.file_kinds import TREEBANK_NAME
 
 N_CONFUSIONS = 15
 N_SENTENCES = 8  # of each range of lengths

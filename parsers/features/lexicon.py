@@ -14,6 +14,7 @@ from arcwise._core.program import NODE_FIELDS
 from arcwise._core.whole_trees import write_tree_columns
 from arcwise._core.words import Attribute, Extractor, Words, hash_text
 from arcwise.storage import Component
+from arcwise.treebank.coverage import is_annotated
 
 if TYPE_CHECKING:
     from arcwise.parser import Parse
@@ -22,6 +23,7 @@ WHOLE_FIELDS = {"form": Field.FORM, "lemma": Field.LEMMA, "upos": Field.UPOS, "x
 MOST_ATTRIBUTES = 12
 MOST_COUNTED_TAGS = 20
 MOST_GUIDES = 16
+USUAL_NOVELTY = 0.3
 RARE = 0.003  # attributes and tags of a smaller share of the words get no templates of their own
 
 Cut = tuple[Attribute, int, str]
@@ -39,13 +41,19 @@ class Lexicon:
         usual_upos: dict[str, str],
         is_mirrored: bool = False,
         n_guides: int = 0,
+        shares: dict[str, float] | None = None,
+        novelty: dict[str, float] | None = None,
     ) -> None:
         self.vocabulary = vocabulary  # hashes of the known forms, lemmas and tags
-        self.tags = {name: list(tags[name]) for name in tags}  # of each tag column, the most frequent first
+        self.tags = {name: list(tags.get(name, ())) for name in ("upos", "xpos")}  # the most frequent first
         self.attributes = list(attributes)  # of FEATS, which `[*]` stands for
         self.counted_tags = list(counted_tags)  # which `between` can count
         self.wild_tags = self.counted_tags  # which `between(…,*)` stands for
-        self.filled = [name for name in WHOLE_FIELDS if name in filled]  # the columns that most training words have
+        self.filled = [name for name in WHOLE_FIELDS if name in filled]  # for most words, where annotated at all
+        # Of the training words that have each column; a model without them knows only what `filled` implies.
+        self.shares = dict.fromkeys(self.filled, 0.5) if shares is None else _floats(shares)
+        # Of the words whose form or tag training saw only once, which is how many new text has that are unknown.
+        self.novelty = {"form": USUAL_NOVELTY} if novelty is None else _floats(novelty)
         self.usual_upos = usual_upos  # of each XPOS
         self.is_mirrored = bool(is_mirrored)  # does the parser see each sentence from right to left?
         self.n_guides = range(MOST_GUIDES + 1).index(n_guides)  # other parsers, whose trees features may read
@@ -65,17 +73,27 @@ class Lexicon:
         for feats, count in counts["feats"].items():
             for item in feats.split("|"):
                 attributes[item.partition("=")[0]] += count
-        coarse = max(counts["upos"], counts["xpos"], key=lambda column: 2 * column.total() > batch.n_words)
-        words = Extractor([], None, [], {}).extract(batch)
+        filled = [
+            name
+            for name, column in counts.items()
+            if 2 * column.total() > is_annotated(batch, WHOLE_FIELDS[name]).sum()
+        ]
+        coarse = counts["xpos" if "xpos" in filled and "upos" not in filled else "upos"]
+        words = Extractor([], None, ([], []), [], {}).extract(batch)
+        values = words.table[words.word_tokens(), :4]
+        uses = {"form": np.unique(values[:, 0], return_counts=True)[1].tolist()}
+        uses |= {name: list(counts[name].values()) for name in ("upos", "xpos")}
         return cls(
-            np.unique(words.table[words.word_tokens(), :4]),
+            np.unique(values),
             {name: [tag for tag, _ in counts[name].most_common()] for name in ("upos", "xpos")},
             [name for name, count in attributes.most_common(MOST_ATTRIBUTES) if count > RARE * batch.n_words],
             [tag for tag, count in coarse.most_common(MOST_COUNTED_TAGS) if count > RARE * batch.n_words],
-            [name for name, column in counts.items() if 2 * column.total() > batch.n_words],
+            filled,
             _usual_upos(batch),
             is_mirrored,
             n_guides,
+            {name: round(column.total() / batch.n_words, 4) for name, column in counts.items()},
+            {name: round(own.count(1) / max(sum(own), 1), 4) for name, own in uses.items()},
         )
 
     @classmethod
@@ -88,6 +106,7 @@ class Lexicon:
             name: getattr(self, name)
             for name in ("tags", "attributes", "counted_tags", "filled", "usual_upos", "is_mirrored", "n_guides")
         }
+        meta |= {"shares": self.shares, "novelty": self.novelty}
         return Component("lexicon", meta, {"vocabulary": self.vocabulary})
 
     def merged(self, new: "Lexicon", *, counts_both: bool = False) -> "Lexicon":
@@ -102,6 +121,8 @@ class Lexicon:
             new.usual_upos | self.usual_upos,
             self.is_mirrored,
             self.n_guides,
+            {name: min(share, new.shares.get(name, 0)) for name, share in self.shares.items()},
+            {name: min(share, new.novelty.get(name, 1)) for name, share in self.novelty.items()},
         )
 
     def with_wildcards(self, attributes: Sequence[str], tags: Sequence[str]) -> "Lexicon":
@@ -145,10 +166,15 @@ class Lexicon:
         return Extractor(
             list(self._columns)[len(WHOLE_FIELDS) :],
             self.vocabulary,
+            list(self.tags.values()),
             self.counted_tags,
             self.usual_upos,
             self.is_mirrored,
         )
+
+
+def _floats(numbers: dict[str, float]) -> dict[str, float]:
+    return {name: min(max(float(number), 0), 1) for name, number in numbers.items()}
 
 
 @lru_cache(2 * MOST_GUIDES)

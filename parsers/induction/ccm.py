@@ -16,16 +16,16 @@ from numpy.typing import NDArray
 
 from arcwise.config import resolve
 from arcwise.evaluation.brackets import COMMENT
-from arcwise.files import open_output
+from arcwise.files import FilePath
 from arcwise.induction.binary_trees import Table, best_splits, expect_spans, random_split_chances
 from arcwise.induction.em import run_em
 from arcwise.induction.sequences import Sequences, TagColumn, TagSet, punctuation_of, read_tagged, training_sequences
 from arcwise.learning.settings import Count, Positive, Settings
-from arcwise.model import FilePath, check_output
 from arcwise.progress import SILENT, Progress
 from arcwise.registry import Overrides
 from arcwise.treebank import NO_HEAD, Batch, Field, ReadOptions, render
-from arcwise.treebank.reader import Sources
+from arcwise.treebank.formats import open_treebank
+from arcwise.treebank.reader import Sources, listed
 
 PIECE_WORDS = 40  # a longer sentence is bracketed in pieces, since the chart takes cubic time
 CONSTITUENT, DISTITUENT = range(2)
@@ -158,8 +158,8 @@ def induce_brackets(
 ) -> None:
     """Learns from the tags of `train`, and writes it, or else `inputs`, with brackets in place of its trees."""
     chosen, options = resolve_settings(config, settings), ReadOptions(encoding, skip_invalid)
-    check_output(output)
-    with open_output(output, encoding) as stream:
+    train, inputs = listed(train), None if inputs is None else listed(inputs)
+    with open_treebank(output, [*train, *(inputs or ()), *filter(None, [config])], encoding) as stream:
         batch = read_tagged(train, options, progress)
         target = batch if inputs is None else read_tagged(inputs, options, progress)
         tag_set = TagSet.collect(batch, chosen.tags)

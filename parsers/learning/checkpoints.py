@@ -14,6 +14,7 @@ import arcwise
 from arcwise import storage
 from arcwise.errors import ArcwiseError, UsageError
 from arcwise.evaluation.schemes import choose_scheme
+from arcwise.files import check_output
 from arcwise.progress import SILENT
 from arcwise.storage import CHECKPOINT, Component
 from arcwise.treebank import Trees
@@ -30,30 +31,32 @@ class Checkpoint:
 
     def __init__(self, path: str | os.PathLike[str], *, resume: bool = False, interval: float = 0) -> None:
         self.path, self.resume, self.interval = path, resume, interval
-        self._contents = Component(CHECKPOINT)
+        self._contents = Component("checkpoint")
+        self.is_resumed = False
         self._progress = SILENT
         self._condition = threading.Condition()
         self._last_save = time.monotonic()
         self._is_unsaved = self._is_changing = self._is_halted = False
 
     def open(self, settings: Mapping[str, Any], job: "Job") -> None:
-        """Reads the file if asked to resume, and refuses one from any other run."""
-        storage.check_model_target(self.path, CHECKPOINT)
+        """Goes on from the file if it is this run's. One from any other run is refused if asked to `resume`."""
+        check_output(self.path, CHECKPOINT)
         self._progress, self._last_save = job.progress, time.monotonic()
-        self._contents = Component(CHECKPOINT, _identify(settings, job))
+        self._contents = Component("checkpoint", _identify(settings, job))
         if not storage.is_model(self.path, CHECKPOINT):
             if self.resume:
                 job.progress.note(f"there is no {self.path}, so training starts from the beginning")
-        elif not self.resume:
-            job.progress.warn(f"training starts again and will replace {self.path}; --resume would go on from it")
-        else:
+            return
+        try:
             saved = storage.read(self.path, CHECKPOINT)
             if changes := _differences(saved.meta, self._contents.meta):
-                raise UsageError(
-                    f"cannot resume from {self.path}, which was made with other data or settings "
-                    f"({', '.join(changes[:5])}); change them back, or leave out --resume to start again"
-                )
-            self._contents = saved
+                raise UsageError(f"{self.path} was made with other data or settings ({', '.join(changes[:5])})")
+        except ArcwiseError as error:
+            if self.resume:
+                raise type(error)(f"cannot resume: {error}; leave out --resume to start again") from None
+            job.progress.warn(f"training starts again, and will replace the checkpoint: {error}")
+        else:
+            self._contents, self.is_resumed = saved, True
             job.progress.note(f"resuming from {self.path}")
 
     def state(self, phase: str) -> Component | None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.words import Words
+from arcwise.constraints import parse_words
 from arcwise.evaluation.schemes import Scheme, choose_scheme, is_punctuation, without_subtype
 from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
 from arcwise.features.linear import Linear
@@ -17,6 +18,7 @@ from arcwise.parser import Parse, Parser
 from arcwise.progress import Progress
 from arcwise.storage import Component
 from arcwise.treebank import NO_HEAD, Batch, Field, Trees
+from arcwise.treebank.keys import sentence_keys
 
 if TYPE_CHECKING:
     from arcwise.learning.checkpoints import Checkpoint
@@ -74,6 +76,15 @@ class Learning(Generic[M]):
     averaged: Callable[[], M]
     learners: Sequence[Linear] = ()
     load: Callable[[Component], M] | None = None
+
+
+def warn_of_overlap(train: Batch, dev: Batch, progress: Progress) -> None:
+    n_seen = int(np.diff(dev.starts)[np.isin(sentence_keys(dev), sentence_keys(train))].sum())
+    if 2 * n_seen > dev.n_words:
+        progress.warn(
+            f"{', '.join(dev.files)}: {n_seen / dev.n_words:.0%} of the dev data is in the training data, so its "
+            "scores are too high; give --dev other sentences"
+        )
 
 
 def has_single_root(settings: ParserSettings, job: Job) -> bool:
@@ -193,7 +204,7 @@ def train_epochs(
 
     def score(parser: P) -> tuple[float, dict[str, float]]:
         assert job.dev and dev_words
-        figures = attachment_scores(job.dev, parser.parse(dev_words))
+        figures = attachment_scores(job.dev, parse_words(parser, dev_words))
         return figures["LAS"], figures
 
     learning = Learning(learn, averaged, learners, load)

@@ -113,7 +113,7 @@ def train(settings: Settings, job: Job) -> MstParser:
             prior.labels if prior else None,
             choose_unique_labels(settings.unique_labels, trees),
         ),
-        prior.search if prior else _choose_search(settings, job),
+        _choose_search(settings, job, prior.search if prior else None),
         prior.head_calibration if prior else Calibration(HEAD_TEMPERATURE),
         prior.label_calibration if prior else Calibration(max(settings.labels.margin, 1) / 3),
         settings.pruner.most_heads,
@@ -145,14 +145,14 @@ def train(settings: Settings, job: Job) -> MstParser:
         return calibrator.calibrated(train_epochs(settings, lexicon, job, learn, averaged, learners, load))
 
 
-def _choose_search(settings: Settings, job: Job) -> Search:
-    decoder = settings.decoder
+def _choose_search(settings: Settings, job: Job, prior: Search | None) -> Search:
+    decoder = prior.decoder if prior else settings.decoder
     if decoder == "auto":
         decoder = (
             "swap" if len(used_parts(settings)) > 1 else "eisner" if _is_projective(job.trees) else "chu-liu-edmonds"
         )
     iterations = USUAL_ITERATIONS.get(decoder, 1) if settings.iterations == "auto" else settings.iterations
-    is_projective = decoder == "rerank" and _is_projective(job.trees)
+    is_projective = prior.lists_are_projective if prior else decoder == "rerank" and _is_projective(job.trees)
     return Search(
         decoder, iterations, has_single_root(settings, job), settings.temperature, settings.time_limit, is_projective
     )

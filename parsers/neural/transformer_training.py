@@ -12,6 +12,7 @@ from arcwise.mst.confidence import MOST_HELD_OUT_WORDS, N_STRETCHES
 from arcwise.neural.settings import GraphSettings
 from arcwise.parser import Parser
 from arcwise.treebank import Batch, Strings
+from arcwise.treebank.coverage import is_annotated
 
 DEV_SHARE = 0.04
 MOST_TAGS = 1000  # of a column; rarer ones are never predicted
@@ -59,7 +60,9 @@ def _with_dev(job: Job) -> Job:
 
 def _frequent_tags(batch: Batch, column: str) -> Strings:
     codes, names = batch.strings(WHOLE_FIELDS[column])
-    kept = np.argsort(-np.bincount(codes), kind="stable")[:MOST_TAGS]
-    numbers = np.full(len(names), -1, np.int32)
+    codes = np.where(is_annotated(batch, WHOLE_FIELDS[column]), codes, len(names))
+    counts = np.bincount(codes, minlength=len(names))[: len(names)]
+    kept = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_TAGS)]
+    numbers = np.full(len(names) + 1, -1, np.int32)
     numbers[kept] = np.arange(len(kept))
     return Strings(numbers[codes], [names[code] for code in kept])

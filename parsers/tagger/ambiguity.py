@@ -25,13 +25,14 @@ class Ambiguity:
     def collect(cls, words: Words, tags: Strings, prior: "Ambiguity | None" = None) -> tuple[Self, Strings]:
         """Also returns each training word's class as it would be without that word, as new text will find it.
 
-        The forms that `prior` knows keep their classes.
+        The forms that `prior` knows keep their classes. Words without a tag are not counted.
         """
         forms, form_codes = np.unique(_forms(words), return_inverse=True)
-        form_of, tag_of, pair_codes = distinct_pairs(form_codes.astype(np.int32), tags.codes)
+        form_of, tag_of, pair_codes = distinct_pairs(form_codes.astype(np.int32), tags.codes + 1)
         counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
         for form, tag, count in zip(form_of, tag_of, np.bincount(pair_codes).tolist(), strict=True):
-            counts[form][tags.names[tag]] = count
+            if tag:
+                counts[form][tags.names[tag - 1]] = count
         classes = {name: code for code, name in enumerate(prior.classes if prior else [""])}
 
         def class_of(uses: Counter[str]) -> int:
@@ -40,7 +41,8 @@ class Ambiguity:
 
         whole = np.array([class_of(counts[form]) for form in range(len(forms))])
         without = [
-            class_of(counts[form] - Counter([tags.names[tag]])) for form, tag in zip(form_of, tag_of, strict=True)
+            class_of(counts[form] - Counter(tags.names[tag - 1 : tag]))
+            for form, tag in zip(form_of, tag_of, strict=True)
         ]
         dictionary, codes = Dictionary.of(forms, whole), np.array(without, np.int32)[pair_codes]
         if prior:

@@ -1,7 +1,7 @@
 """A trained tagger as users save, load and apply it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,14 +9,15 @@ from msgspec.structs import asdict
 
 from arcwise import storage
 from arcwise.errors import ModelError
-from arcwise.model import FilePath, Model, check_output, describe, load, loading
-from arcwise.progress import SILENT, Progress
+from arcwise.files import FilePath
+from arcwise.model import Model, describe, load, loading
+from arcwise.progress import WARNINGS, Progress
 from arcwise.registry import Overrides
 from arcwise.tagger import tagger
 from arcwise.threads import usable_cpus
 from arcwise.treebank import Batch, ReadOptions, read_text, render
-from arcwise.treebank.formats import FormatName, open_treebank
-from arcwise.treebank.reader import Sources, map_batches, map_text
+from arcwise.treebank.formats import FormatName, open_treebank, protected
+from arcwise.treebank.reader import Sources, listed, map_batches, map_text
 
 if TYPE_CHECKING:
     from arcwise.learning.checkpoints import Checkpoint
@@ -45,16 +46,17 @@ class TagModel:
         encoding: str = "utf-8",
         input_format: FormatName = "conllu",
         skip_invalid: bool = False,
-        progress: Progress = SILENT,
+        progress: Progress = WARNINGS,
     ) -> None:
-        check_output(output)
+        inputs = listed(inputs)
+        others, in_place = protected(inputs)
         options = ReadOptions(encoding, skip_invalid, input_format)
-        with open_treebank(output, None, encoding, progress) as write:
+        with open_treebank(output, others, encoding, progress, in_place=in_place) as out:
             progress.start("tagging", None, "words")
             for text, batch in map_batches(inputs, self._tag, options, threads=threads or usable_cpus()):
                 for error in batch.problems:
                     progress.warn(f"skipped {error}")
-                write(text)
+                out.write(text)
                 progress.advance(batch.n_words)
 
     def _tag(self, batch: Batch) -> tuple[bytes, Batch]:
@@ -96,18 +98,15 @@ def train_tagger(
     encoding: str = "utf-8",
     skip_invalid: bool = False,
     checkpoint: "Checkpoint | None" = None,
-    progress: Progress = SILENT,
+    progress: Progress = WARNINGS,
 ) -> TagModel:
     """Learns whichever of UPOS, XPOS, FEATS and LEMMA the data has. It needs no trees."""
-    from arcwise.learning.epochs import Job
     from arcwise.tagger import training
-    from arcwise.training import read_weighted, record_of
+    from arcwise.training import record_of
 
     resolved = training.resolve_tagger(config, settings)
-    options = ReadOptions(encoding, skip_invalid)
-    data, by_sentence = read_weighted(train, weights, lambda files: training.read_tagged(files, options, progress))
-    dev_data = None if dev is None else training.read_tagged(dev, options, progress)
-    job = Job(data, dev_data, seed, threads or usable_cpus(), progress, weights=by_sentence, checkpoint=checkpoint)
+    job = training.read_job(train, dev, ReadOptions(encoding, skip_invalid), seed, threads, progress, weights)
+    job = replace(job, checkpoint=checkpoint)
     if checkpoint:
         checkpoint.open({"command": "tag", **asdict(resolved)}, job)
     return TagModel(training.train(resolved, job), record_of(job))

@@ -4,6 +4,7 @@ The first stage chooses a tag. Each later one chooses among the values that trai
 so the columns are consistent, and a set of thousands costs only as much as its largest share.
 """
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -24,6 +25,8 @@ from arcwise.treebank import Batch, Field, Strings
 # The first stage's guide is each form's ambiguity class. A later one's are the first stage, and the stage before it.
 N_GUIDES = 2
 ODDS_TEMPERATURE = 10.0
+Limits = tuple[NDArray[np.int32], NDArray[np.bool_]]  # see `Labeller.label_trees`
+
 ALL_BUT_FORM = sum(1 << field for field in (Field.LEMMA, Field.UPOS, Field.XPOS, Field.FEATS))
 
 
@@ -51,10 +54,34 @@ class Stage:
         meta = {"columns": self.columns, "values": self.values}
         return Component("stage", meta, {"choices": self.choices}, {"model": self.model.component()})
 
-    def choose(self, words: Words, rows: NDArray[np.int32], odds: NDArray[np.float32] | None) -> Strings:
-        flat = np.zeros(words.n_words, np.int32)
+    def limits(self, rows: NDArray[np.int32], given: Mapping[Field, Strings]) -> Limits | None:
+        """The ranks that agree with each word's given cells. A word that none agrees with is left free."""
+        cells = dict(zip(self.columns, self.cells(), strict=True))
+        columns = [(cells[name], given[Field[name]]) for name in self.columns if Field[name] in given]
+        if not columns:
+            return None
+        keys = np.stack([rows, *(column.codes for _, column in columns)], axis=1)
+        keys, codes = np.unique(keys, axis=0, return_inverse=True)
+        allowed = np.ones((len(keys), self.choices.shape[1]), bool)
+        for (own, column), wanted in zip(columns, keys.T[1:, :, None], strict=True):
+            places = {name: code for code, name in enumerate(column.names)}
+            offered = np.array([places.get(cell, -2) for cell in own])[self.choices[keys[:, 0]]]
+            allowed &= (offered == wanted) | (wanted < 0)
+        is_limited = allowed.any(axis=1) & (keys[:, 1:] >= 0).any(axis=1)
+        return np.where(is_limited, np.arange(len(keys)), -1).astype(np.int32)[codes.ravel()], allowed
+
+    def cells(self) -> list[Sequence[str]]:
+        """For each column, each value's part."""
+        if len(self.columns) == 1:
+            return [self.values]
+        return list(zip(*(value.split("\t") for value in self.values), strict=True))
+
+    def choose(
+        self, words: Words, rows: NDArray[np.int32], odds: NDArray[np.float32] | None, limits: Limits | None
+    ) -> Strings:
+        flat, sentences = np.zeros(words.n_words, np.int32), np.arange(words.n_sentences, dtype=np.int32)
         ranks = self.model.kernel.label_trees(
-            words, flat, np.arange(words.n_sentences, dtype=np.int32), odds=odds, temperature=ODDS_TEMPERATURE
+            words, flat, sentences, odds=odds, temperature=ODDS_TEMPERATURE, limits=limits
         )
         return Strings(self.choices[rows, ranks], self.values)
 
@@ -67,26 +94,33 @@ class Tagger:
     dictionary: Dictionary | None
     settings: dict[str, Any]
 
-    def tag(self, batch: Batch, odds: NDArray[np.float32] | None = None) -> dict[Field, Strings]:
-        """Reads FORM alone; `odds` receives the first stage's log odds. Safe to call from several threads at once."""
+    def choose(
+        self, batch: Batch, given: Mapping[Field, Strings], odds: NDArray[np.float32] | None = None
+    ) -> Iterator[Strings]:
+        """Each stage's values, which agree with the `given` cells if they can. `odds` receives the first's log odds."""
         rows = np.zeros(batch.n_words, np.int32)
         guides = [as_guide(Strings(rows, [""]))] * N_GUIDES
         words = self.lexicon.extract(batch, guides, np.full(batch.n_sentences, ALL_BUT_FORM, np.uint8))
         self.lexicon.show_guide(words, 0, as_guide(self.ambiguity.of(words)))
-        columns = {}
         for stage in self.stages:
-            chosen = stage.choose(words, rows, odds if stage is self.stages[0] else None)
-            if stage is self.stages[0]:
-                tags, rows = chosen, chosen.codes
+            is_first = stage is self.stages[0]
+            yield (chosen := stage.choose(words, rows, odds if is_first else None, stage.limits(rows, given)))
+            if is_first:
+                rows = chosen.codes
                 self.lexicon.show_guide(words, 0, as_guide(chosen))
+            if stage is not self.stages[-1]:
+                self.lexicon.show_guide(words, 1, as_guide(chosen))
+
+    def tag(self, batch: Batch, odds: NDArray[np.float32] | None = None) -> dict[Field, Strings]:
+        """Reads FORM alone. Safe to call from several threads at once."""
+        columns, choices = {}, list(self.choose(batch, {}, odds))
+        for stage, chosen in zip(self.stages, choices, strict=True):
             if stage.columns == ["LEMMA"] and self.dictionary:
                 forms = Strings(*batch.strings(Field.FORM))
-                rules = Strings(self.dictionary.look_up(lemma_keys(forms, tags), chosen.codes), stage.values)
+                rules = Strings(self.dictionary.look_up(lemma_keys(forms, choices[0]), chosen.codes), stage.values)
                 columns[Field.LEMMA] = apply_rules(forms, rules)
             else:
-                self.lexicon.show_guide(words, 1, as_guide(chosen))
-                cells = zip(*(value.split("\t") for value in stage.values), strict=True)
-                for column, names in zip(stage.columns, cells, strict=True):
+                for column, names in zip(stage.columns, stage.cells(), strict=True):
                     columns[Field[column]] = Strings(chosen.codes, names)
         return columns
 

@@ -1,6 +1,6 @@
 """Trains the tagger, one stage after another, each on the gold choices of the earlier ones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,17 +18,20 @@ from arcwise.features.linear import Linear
 from arcwise.features.templates import include_sets
 from arcwise.label_set import MOST_LABELS
 from arcwise.labels import LabelModel
-from arcwise.learning.epochs import Epoch, Job, Learning, run_epochs
+from arcwise.learning.epochs import Epoch, Job, Learning, run_epochs, warn_of_overlap
 from arcwise.learning.folds import join_folds, map_folds, split_folds
 from arcwise.learning.settings import ClassifierSettings, Count, DataSettings
+from arcwise.learning.weighting import read_weighted
 from arcwise.progress import Progress
 from arcwise.registry import Overrides
 from arcwise.tagger.ambiguity import Ambiguity
 from arcwise.tagger.dictionary import distinct_pairs
 from arcwise.tagger.lemmas import find_rules, usual_rules
-from arcwise.tagger.tagger import N_GUIDES, Stage, Tagger, as_guide
-from arcwise.tags import is_empty, with_columns
+from arcwise.tagger.tagger import N_GUIDES, Limits, Stage, Tagger, as_guide
+from arcwise.tags import find_untagged, with_columns
+from arcwise.threads import usable_cpus
 from arcwise.treebank import Batch, Field, ReadOptions, Strings, Trees, read_treebank, source_name
+from arcwise.treebank.coverage import is_annotated, is_empty
 from arcwise.treebank.reader import Sources, listed
 
 MOST_JOINT_TAGS = 128  # up to this many pairs of UPOS and XPOS are chosen together
@@ -43,8 +46,11 @@ class Settings(DataSettings, frozen=True):
 
 
 def resolve_tagger(config: str | Path | Mapping[str, object] | None = None, overrides: Overrides = ()) -> Settings:
-    """The complete, checked settings, with every feature template spelled out."""
-    settings = resolve("tag", Settings, config, overrides)
+    return complete(resolve("tag", Settings, config, overrides))
+
+
+def complete(settings: Settings) -> Settings:
+    """Spells out and checks every feature template."""
     parts = {name: getattr(settings, name) for name in ("tags", "morphology", "lemmas")}
     parts = {name: msgspec.structs.replace(part, features=include_sets(part.features)) for name, part in parts.items()}
     for part in parts.values():
@@ -67,24 +73,53 @@ def read_tagged(sources: Sources, options: ReadOptions, progress: Progress) -> T
     return flat_trees(batch.select(np.arange(batch.n_sentences)))
 
 
+def read_job(
+    train: Sources,
+    dev: Sources | None,
+    options: ReadOptions,
+    seed: int,
+    threads: int | None,
+    progress: Progress,
+    weights: Sequence[float] | None = None,
+) -> Job:
+    data, by_sentence = read_weighted(train, weights, lambda files: read_tagged(files, options, progress))
+    dev_data = None if dev is None else read_tagged(dev, options, progress)
+    if dev_data:
+        if find_untagged(dev_data.batch).all():
+            raise DataError("dev data needs tags in UPOS or XPOS to score by", file=", ".join(dev_data.batch.files))
+        warn_of_overlap(data.batch, dev_data.batch, progress)
+    return Job(data, dev_data, seed, threads or usable_cpus(), progress, weights=by_sentence)
+
+
+def annotation(batch: Batch, field: Field) -> Strings:
+    """A column, with -1 where it says nothing. `_` can be a word's FEATS or XPOS, but never its UPOS or LEMMA."""
+    codes, names = batch.strings(field)
+    is_known = is_annotated(batch, field) if field in (Field.FEATS, Field.XPOS) else ~is_empty(batch, field)
+    return Strings(np.where(is_known, codes, -1), names)
+
+
 def train(settings: Settings, job: Job, prior: Tagger | None = None) -> Tagger:
-    """With dev data, each stage keeps its best epoch. A `prior` gives the stages, and the weights to start from."""
+    """With dev data, each stage keeps its best epoch. A `prior` gives the stages, and the weights to start from.
+
+    A column that some sentences lack teaches nothing there: the tagger's own choice stands in for it.
+    """
+    job, given = _annotated_part(job)
     batch = job.trees.batch
-    plan = [stage.columns for stage in prior.stages] if prior else _plan_stages(batch)
-    blanks = {Field[name]: np.full(batch.n_words, -1, np.int32) for name in ("LEMMA", "UPOS", "XPOS", "FEATS")}
+    plan = [stage.columns for stage in prior.stages] if prior else _plan_stages(given, batch)
+    blanks = {field: np.full(batch.n_words, -1, np.int32) for field in given}
     bare = replace(job, trees=flat_trees(with_columns(batch, blanks)))
     lexicon = Lexicon.collect(bare.trees.batch, n_guides=N_GUIDES)
     first = previous = Strings(bare.trees.heads, [""])
     if prior:
         lexicon = prior.lexicon.merged(lexicon)
-        batch = _fill_absent_columns(batch, prior)
     words = lexicon.extract(bare.trees.batch, [as_guide(first)] * N_GUIDES)
-    ambiguity, classes = Ambiguity.collect(words, read_values(batch, plan[0]), prior.ambiguity if prior else None)
+    tags = _read_values(given, plan[0], prior.stages[0].values if prior else [])
+    ambiguity, classes = Ambiguity.collect(words, tags, prior.ambiguity if prior else None)
     tagger = Tagger(lexicon, ambiguity, [], None, msgspec.to_builtins(settings))
     for index, columns in enumerate(plan):
         old = prior.stages[index] if prior else None
-        gold = _after(old.values if old else [], read_values(batch, columns))
-        is_lemma = columns == ["LEMMA"]
+        is_lemma, old_values = columns == ["LEMMA"], old.values if old else []
+        gold = _after(old_values, find_rules(batch)) if is_lemma else _read_values(given, columns, old_values)
         if is_lemma:
             dictionary = usual_rules(Strings(*batch.strings(Field.FORM)), first, gold.codes)
             tagger = replace(tagger, dictionary=dictionary.over(prior.dictionary if prior else None))
@@ -95,15 +130,27 @@ def train(settings: Settings, job: Job, prior: Tagger | None = None) -> Tagger:
         linear = Linear.untrained(part, scopes.TAG, lexicon, width, batch.n_words, old.model.linear if old else None)
         model = LabelModel(names, [True] * len(names), [True] * len(names), linear, part.margin)
         guided = replace(bare, guides=[as_guide(first if index else classes), as_guide(previous)])
-        tagger = _train_stage(tagger, Stage(columns, list(gold.names), choices, model), ranks, settings, guided)
+        stage, has_gaps = Stage(columns, list(gold.names), choices, model), not is_lemma and gold.codes.min() < 0
+        limits = stage.limits(first.codes, given) if has_gaps and len(columns) > 1 else None
+        tagger = _train_stage(tagger, stage, ranks, limits, settings, guided)
+        if has_gaps:
+            *_, chosen = tagger.choose(batch, given)
+            gold = Strings(np.where(gold.codes < 0, chosen.codes, gold.codes), gold.names)
         first, previous = first if index else gold, gold
     return tagger
 
 
-def _fill_absent_columns(batch: Batch, prior: Tagger) -> Batch:
-    """New data that lacks a column must not teach the tagger to leave it empty, so it gets the tagger's own guesses."""
-    guesses = prior.tag(batch)
-    return with_columns(batch, {field: guesses[field] for field in guesses if is_empty(batch, field).all()})
+def _annotated_part(job: Job) -> tuple[Job, dict[Field, Strings]]:
+    """Leaves out the sentences that have nothing to teach, whose words must not come to look known."""
+    batch = job.trees.batch
+    given = {field: annotation(batch, field) for field in (Field.UPOS, Field.XPOS, Field.FEATS, Field.LEMMA)}
+    teaches = np.logical_or.reduceat(np.any([codes >= 0 for codes, _ in given.values()], axis=0), batch.starts[:-1])
+    if teaches.all() or not teaches.any():
+        return job, given
+    kept = np.repeat(teaches, np.diff(batch.starts))
+    weights = None if job.weights is None else job.weights[teaches]
+    job = replace(job, trees=job.trees.select(np.flatnonzero(teaches)), weights=weights)
+    return job, {field: Strings(codes[kept], names) for field, (codes, names) in given.items()}
 
 
 def _after(old_names: list[str], values: Strings) -> Strings:
@@ -132,24 +179,33 @@ def train_for_parser(settings: Settings, job: Job, prior: Tagger | None = None) 
     return tagger, replace(job, trees=replace(job.trees, batch=with_columns(batch, columns)), dev=dev)
 
 
-def read_values(batch: Batch, columns: list[str]) -> Strings:
-    """Each word's value for a stage; -1 where it is not annotated."""
-    if columns == ["LEMMA"]:
-        return find_rules(batch)
-    codes, names = batch.strings(Field[columns[0]])
-    for column in columns[1:]:
-        other_codes, others = batch.strings(Field[column])
-        own, other, codes = distinct_pairs(codes, other_codes)
-        names = [f"{names[i]}\t{others[j]}" for i, j in zip(own, other, strict=True)]
-    return Strings(codes, names)
+def _read_values(given: Mapping[Field, Strings], columns: list[str], old_values: list[str]) -> Strings:
+    """Each word's value for a stage; -1 where a column lacks it, unless no whole value has the word's other tag."""
+    parts = [given[Field[name]] for name in columns]
+    rows, codes = np.unique(np.stack([part.codes for part in parts], axis=1), axis=0, return_inverse=True)
+    cells = [[part.names[code] if code >= 0 else None for part, code in zip(parts, row, strict=True)] for row in rows]
+    whole = [row for row in cells if None not in row] + [value.split("\t") for value in old_values]
+    seen = {item for row in whole for item in enumerate(row)}
+    values = [
+        "\t".join(cell or "_" for cell in row)
+        if None not in row or any(item[1] is not None and item not in seen for item in enumerate(row))
+        else None
+        for row in cells
+    ]
+    places = {value: code for code, value in enumerate(dict.fromkeys([*old_values, *filter(None, values)]))}
+    return Strings(
+        np.array([places[value] if value else -1 for value in values], np.int32)[codes.ravel()], list(places)
+    )
 
 
-def _plan_stages(batch: Batch) -> list[list[str]]:
-    present = [name for name in ("UPOS", "XPOS", "FEATS", "LEMMA") if batch.strings(Field[name])[1] != ["_"]]
+def _plan_stages(given: Mapping[Field, Strings], batch: Batch) -> list[list[str]]:
+    present = [field.name for field, (codes, _) in given.items() if codes.max() >= 0]
     tags = [name for name in present if name.endswith("POS")]
     if not tags:
         raise DataError("a tagger learns from UPOS or XPOS, and both are empty", file=", ".join(batch.files))
-    n_joint = len(tags) if len(read_values(batch, tags).names) <= MOST_JOINT_TAGS else 1
+    pairs = [value.split("\t") for value in _read_values(given, tags, []).names]
+    are_paired = any("_" not in pair for pair in pairs)  # not if one file has each column
+    n_joint = len(tags) if are_paired and len(pairs) <= MOST_JOINT_TAGS else 1
     return [present[:n_joint], *([name] for name in present[n_joint:])]
 
 
@@ -173,17 +229,19 @@ def _rank_values(
     return np.array([(row + (row[:1] or [0]) * width)[:width] for row in by_row], np.int32), ranks
 
 
-def _train_stage(tagger: Tagger, stage: Stage, ranks: NDArray[np.int32], settings: Settings, job: Job) -> Tagger:
+def _train_stage(
+    tagger: Tagger, stage: Stage, ranks: NDArray[np.int32], limits: Limits | None, settings: Settings, job: Job
+) -> Tagger:
     def with_weights(linear: Linear) -> Tagger:
         return replace(tagger, stages=[*tagger.stages, replace(stage, model=replace(stage.model, linear=linear))])
 
     def learn(epoch: Epoch) -> None:
-        stage.model.kernel.label_trees(epoch.words, job.trees.heads, epoch.order, ranks, epoch.seed)
+        stage.model.kernel.label_trees(epoch.words, job.trees.heads, epoch.order, ranks, epoch.seed, limits=limits)
 
     def score(linear: Linear) -> tuple[float, dict[str, float]]:
         assert job.dev
         tags = with_weights(linear).tag(job.dev.batch)
-        figures = {name: accuracy(job.dev.batch, Field[name], tags[Field[name]]) for name in stage.columns}
+        figures = accuracies(job.dev.batch, {Field[name]: tags[Field[name]] for name in stage.columns})
         return sum(figures.values()), figures
 
     learner, task = stage.model.linear, " and ".join(stage.columns)
@@ -192,6 +250,12 @@ def _train_stage(tagger: Tagger, stage: Stage, ranks: NDArray[np.int32], setting
     return with_weights(best)
 
 
-def accuracy(gold: Batch, field: Field, chosen: Strings) -> float:
-    codes, names = gold.strings(field)
-    return 100 * float((np.array(names, object)[codes] == np.array(chosen.names, object)[chosen.codes]).mean())
+def accuracies(gold: Batch, tags: Mapping[Field, Strings]) -> dict[str, float]:
+    """Of each column, where the gold data has it."""
+    figures = {}
+    for field, chosen in tags.items():
+        codes, names = annotation(gold, field)
+        if (known := codes >= 0).any():
+            is_right = np.array(names, object)[codes[known]] == np.array(chosen.names, object)[chosen.codes[known]]
+            figures[field.name] = 100 * float(is_right.mean())
+    return figures

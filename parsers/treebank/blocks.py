@@ -8,7 +8,7 @@ import select
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, NamedTuple, TypeAlias, cast
 
@@ -37,6 +37,7 @@ class Block(NamedTuple):
     text: bytearray
     file: str
     first_line: int
+    source: int = 0  # its place among the inputs
 
 
 def source_name(source: Source) -> str:
@@ -55,6 +56,26 @@ def read_blocks(source: Source, encoding: str, boundary: Boundary = last_boundar
     with ExitStack() as streams:
         raw, name = open_source(source, streams), source_name(source)
         yield from cut_blocks(decompressed(raw, name, streams), name, encoding, boundary, _pipe_of(raw))
+
+
+def of_source(blocks: Iterable[Block | Pause], source: int) -> Iterator[Block | Pause]:
+    return (block._replace(source=source) if isinstance(block, Block) else block for block in blocks)
+
+
+def in_pieces(blocks: Iterable[Block | Pause], size: int, boundary: Boundary) -> Iterator[Block | Pause]:
+    """Cuts blocks to about `size` bytes, or to single sentences that are longer."""
+    for block in blocks:
+        if isinstance(block, Pause):
+            yield block
+            continue
+        start, line, room = 0, block.first_line, size
+        while start < len(block.text):
+            text = block.text[start : start + room]
+            if start + room < len(block.text):
+                del text[boundary(text, 0) :]
+            if text:
+                yield block._replace(text=text, first_line=line)
+            start, line, room = start + len(text), line + count_lines(text), size if text else 2 * room
 
 
 def open_source(source: Source, streams: ExitStack) -> io.BufferedIOBase:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePath
@@ -14,9 +14,10 @@ from arcwise._core.crosswise import columns_to_mst, mst_to_conllu, text_to_conll
 from arcwise._core.malttab import malttab_to_conllu
 from arcwise._core.scanner import last_boundary
 from arcwise.errors import UsageError
-from arcwise.files import COMPRESSIONS, open_output
+from arcwise.file_kinds import Kind
+from arcwise.files import COMPRESSIONS, Output, open_output
 from arcwise.progress import SILENT, Progress
-from arcwise.treebank.blocks import Boundary, Source, last_line_end
+from arcwise.treebank.blocks import Block, Boundary, Source, last_line_end
 from arcwise.treebank.line_map import LineMap
 
 OutputFormatName: TypeAlias = Literal["conllu", "conllx", "malttab", "mst"]
@@ -26,9 +27,9 @@ FormatName: TypeAlias = Literal[OutputFormatName, "text"]
 class Format(NamedTuple):
     title: str
     suffixes: tuple[str, ...]
-    # (block, file, first line) -> CoNLL-U, and a map unless each word stays on its line; None if the reader takes
+    # a block -> CoNLL-U, and a map unless each word stays on its line; None if the reader takes
     # the format as it is
-    to_conllu: Callable[[bytearray, str, int], tuple[bytes, LineMap | None]] | None
+    to_conllu: Callable[[Block], tuple[bytes, LineMap | None]] | None
     # whole sentences -> their translation, and how much of what had to be dropped; None if the format is only read
     from_conllu: Callable[[bytes], tuple[bytes, dict[str, int]]] | None
     boundary: Boundary = last_boundary
@@ -40,6 +41,10 @@ def _conllu_to_mst(text: bytes) -> tuple[bytes, dict[str, int]]:
     return columns_to_mst(columns), losses
 
 
+def _text_to_conllu(block: Block) -> tuple[bytes, LineMap]:
+    return text_to_conllu(block.text, block.file, block.first_line, f"{block.source + 1}-" if block.source else "")
+
+
 FORMATS: dict[FormatName, Format] = {
     "conllu": Format("CoNLL-U", (".conllu",), None, partial(select_columns, fields=list(Field), is_conllu=True)),
     "conllx": Format(
@@ -48,11 +53,16 @@ FORMATS: dict[FormatName, Format] = {
     "malttab": Format(
         "Malt-TAB",
         (".tab", ".malttab"),
-        lambda *block: (malttab_to_conllu(*block), None),
+        lambda block: (malttab_to_conllu(block.text, block.file, block.first_line), None),
         partial(select_columns, fields=[Field.FORM, Field.XPOS, Field.HEAD, Field.DEPREL], is_conllu=False),
     ),
-    "mst": Format("the MST format", (".mst", ".lab", ".ulab"), mst_to_conllu, _conllu_to_mst),
-    "text": Format("plain text", (), text_to_conllu, None, last_line_end),
+    "mst": Format(
+        "the MST format",
+        (".mst", ".lab", ".ulab"),
+        lambda block: mst_to_conllu(block.text, block.file, block.first_line),
+        _conllu_to_mst,
+    ),
+    "text": Format("plain text", (), _text_to_conllu, None, last_line_end),
 }
 
 
@@ -69,27 +79,46 @@ def guess_format(file: Source) -> FormatName | None:
     return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
 
 
+class TreebankOutput:
+    """Takes whole sentences from `render` or `Batch.text`, and writes them in a format, or as they are for None."""
+
+    def __init__(self, output: Output, format: Format | None) -> None:
+        self.output, self._format = output, format
+        self.dropped: Counter[str] = Counter()
+        self._n_sentences = 0
+
+    def write(self, text: bytes) -> None:
+        if self._format and self._format.from_conllu:
+            text, losses = self._format.from_conllu(text)
+            self.dropped.update(losses)
+        if self._format is FORMATS["conllu"]:
+            from arcwise._core.headings import add_headings
+
+            text, self._n_sentences = add_headings(text, self._n_sentences)
+        self.output.write(text)
+
+
 @contextmanager
 def open_treebank(
-    target: Source | None, format: FormatName | None, encoding: str = "utf-8", progress: Progress = SILENT
-) -> Iterator[Callable[[bytes], None]]:
-    """A function that writes whole sentences from `render` or `Batch.text` in a format, or as they are for None.
-
-    Warns at the end of what the format had no place for.
-    """
-    chosen = format and find_format(format)
+    target: Source | None,
+    inputs: Iterable[Source],
+    encoding: str = "utf-8",
+    progress: Progress = SILENT,
+    *,
+    format: FormatName | None = None,
+    in_place: Source | None = None,
+) -> Iterator[TreebankOutput]:
+    """As `open_output`. Warns at the end of what the format had no place for."""
+    chosen = find_format(format) if format else None
     if chosen and not chosen.from_conllu:
         raise UsageError(f"{chosen.title} can be read but not written; choose another format for the output")
-    dropped: Counter[str] = Counter()
-    with open_output(target, encoding) as output:
-
-        def write(text: bytes) -> None:
-            if chosen and chosen.from_conllu:
-                text, losses = chosen.from_conllu(text)
-                dropped.update(losses)
-            output.write(text)
-
-        yield write
-    if chosen and dropped:
-        listing = ", ".join(f"{kind} ({count:,})" for kind, count in dropped.items())
+    with open_output(target, encoding, Kind.TREEBANK, inputs, in_place) as output:
+        yield (treebank := TreebankOutput(output, chosen))
+    if chosen and treebank.dropped:
+        listing = ", ".join(f"{kind} ({count:,})" for kind, count in treebank.dropped.items())
         progress.warn(f"dropped what {chosen.title} has no place for: {listing}")
+
+
+def protected(sources: Sequence[Source]) -> tuple[Sequence[Source], Source | None]:
+    """`inputs` and `in_place` for a command that rewrites its inputs whole: it may replace one that stands alone."""
+    return ((), sources[0]) if len(sources) == 1 else (sources, None)

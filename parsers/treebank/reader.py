@@ -5,13 +5,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import chain
 from typing import TypeAlias, TypeVar
 
 from arcwise._core.batch import Batch
 from arcwise._core.scanner import scan
 from arcwise.files import codec_name
 from arcwise.threads import Pause, usable_cpus
-from arcwise.treebank.blocks import BLOCK_BYTES, Block, Source, cut_blocks, read_blocks
+from arcwise.treebank.blocks import BLOCK_BYTES, Block, Source, cut_blocks, in_pieces, of_source, read_blocks
 from arcwise.treebank.formats import FormatName, find_format
 from arcwise.treebank.line_map import scan_mapped
 from arcwise.workers import BLOCKS_PER_TASK, Threads, Workers
@@ -25,6 +26,7 @@ class ReadOptions:
     encoding: str = "utf-8"
     skip_invalid: bool = False  # pass bad sentences through, and list them in `Batch.problems`
     format: FormatName = "conllu"  # which also reads CoNLL-X
+    block_bytes: int = BLOCK_BYTES  # fewer for work that makes much of each
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "encoding", codec_name(self.encoding))
@@ -40,6 +42,8 @@ def listed(sources: Sources) -> list[Source]:
 def map_blocks(
     blocks: Iterable[Block | Pause], function: Callable[[Batch], Result], options: ReadOptions, workers: Workers
 ) -> Iterator[Result]:
+    if options.block_bytes < BLOCK_BYTES:
+        blocks = in_pieces(blocks, options.block_bytes, find_format(options.format).boundary)
     return workers.map(partial(_process, function, options), blocks, per_task=BLOCKS_PER_TASK)
 
 
@@ -51,7 +55,7 @@ def _process(function: Callable[[Batch], Result], options: ReadOptions, block: B
     )
     if to_conllu is None:
         return function(read(block.text))
-    text, line_map = to_conllu(*block)
+    text, line_map = to_conllu(block)
     return function(read(text) if line_map is None else scan_mapped(read, text, line_map, block))
 
 
@@ -77,7 +81,10 @@ def map_batches(
     A batch may have no sentences, only comments or skipped ones.
     """
     boundary = find_format(options.format).boundary
-    blocks = (block for source in listed(sources) for block in read_blocks(source, options.encoding, boundary))
+    blocks = chain.from_iterable(
+        of_source(read_blocks(source, options.encoding, boundary), place)
+        for place, source in enumerate(listed(sources))
+    )
     return map_blocks(blocks, function, options, cluster or Threads(threads))
 
 

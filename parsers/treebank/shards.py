@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from arcwise._core.scanner import MAX_SENTENCE_BYTES, count_lines
@@ -14,14 +15,16 @@ from arcwise.errors import DataError, UsageError
 from arcwise.threads import Pause
 from arcwise.treebank.blocks import (
     Block,
-    Boundary,
     Source,
     cut_blocks,
     decompressed,
     last_line_end,
+    of_source,
     open_source,
     source_name,
 )
+from arcwise.treebank.formats import find_format
+from arcwise.treebank.reader import ReadOptions
 
 # Where a shard starts inside a plain file, lines count from here until an error needs the true number.
 UNCOUNTED = 1 << 40
@@ -51,30 +54,35 @@ class Shard:
 class ShardReader:
     """Its files and copies of pipes last as long as `streams`."""
 
-    def __init__(self, shard: Shard, encoding: str, boundary: Boundary, streams: ExitStack) -> None:
-        self._shard, self._encoding, self._boundary, self._streams = shard, encoding, boundary, streams
+    def __init__(self, shard: Shard, options: ReadOptions, streams: ExitStack) -> None:
+        self._shard, self._streams = shard, streams
+        self._encoding, self._boundary = options.encoding, find_format(options.format).boundary
+        self._numbers_lines = options.format == "text"  # its sent_ids are line numbers
+        self.n_bytes = 0  # of all the inputs
         self._unread: tuple[Source | io.BufferedIOBase, int] | None = None  # a file, and the bytes passed over
-        self._n_unread_lines: int | None = None
 
     def blocks(self, sources: Sequence[Source]) -> Iterator[Block | Pause]:
         files = [source if _is_file(source) else self._spooled(source) for source in sources]
         sizes = [file.tell() if isinstance(file, io.BufferedIOBase) else os.path.getsize(file) for file in files]
-        start, stop = self._shard.span(sum(sizes))
-        for source, file, size in zip(sources, files, sizes, strict=True):
+        self.n_bytes = sum(sizes)
+        start, stop = self._shard.span(self.n_bytes)
+        for place, (source, file, size) in enumerate(zip(sources, files, sizes, strict=True)):
             if max(start, 0) < min(stop, size):
-                yield from self._read(file, source_name(source), max(start, 0), min(stop, size), size)
+                yield from of_source(self._read(file, source_name(source), max(start, 0), min(stop, size), size), place)
             start, stop = start - size, stop - size
 
     def correct(self, error: DataError) -> None:
         """Gives an error from these blocks its line in the whole file."""
-        if self._unread is None or error.line is None or error.line < UNCOUNTED:
-            return
-        if self._n_unread_lines is None:
-            with ExitStack() as streams:
-                before = _Stretch(_opened(self._unread[0], streams), 0, self._unread[1])
-                blocks = cut_blocks(before, error.file or "", "utf-8", last_line_end)
-                self._n_unread_lines = sum(count_lines(block.text) for block in blocks if isinstance(block, Block))
-        error.line += self._n_unread_lines - UNCOUNTED
+        if self._unread and error.line is not None and error.line >= UNCOUNTED:
+            error.line += self._n_unread_lines - UNCOUNTED
+
+    @cached_property
+    def _n_unread_lines(self) -> int:
+        assert self._unread
+        with ExitStack() as streams:
+            before = _Stretch(_opened(self._unread[0], streams), 0, self._unread[1])
+            blocks = cut_blocks(before, "the input", "utf-8", last_line_end)
+            return sum(count_lines(block.text) for block in blocks if isinstance(block, Block))
 
     def _spooled(self, source: Source) -> io.BufferedIOBase:
         """A pipe's size is known only at its end."""
@@ -102,12 +110,12 @@ class ShardReader:
             probe = _Stretch(raw, 0, size)
             if decompressed(probe, name, streams) is probe and self._encoding.startswith(SEEKABLE_ENCODINGS):
                 start, stop = (self._cut(raw, offset) if offset < size else size for offset in (start, stop))
+                first_line = 1
                 if start:
                     self._unread = file, start
+                    first_line += self._n_unread_lines if self._numbers_lines else UNCOUNTED
                 stretch = _Stretch(raw, start, max(start, stop))
-                yield from cut_blocks(
-                    stretch, name, self._encoding, self._boundary, first_line=1 + UNCOUNTED * bool(start)
-                )
+                yield from cut_blocks(stretch, name, self._encoding, self._boundary, first_line=first_line)
             elif (start, stop) == (0, size):
                 yield from whole()
             else:
@@ -128,7 +136,7 @@ class ShardReader:
 
     def _between(self, blocks: Iterator[Block], start: int, stop: int) -> Iterator[Block]:
         """The part of a stream that `_cut` would choose, were it a plain file."""
-        for text, name, line in blocks:
+        for text, name, line, _ in blocks:
             if start < len(text):
                 first, last = (
                     len(text) if offset >= len(text) else self._boundary(text[: max(offset, 0)], 0)

@@ -138,6 +138,16 @@ cdef class Batch:
         memcpy(&view[0], self.first_word.data(), self.first_word.size() * sizeof(int32_t))
         return starts
 
+    @property
+    def file_indices(self):
+        """int32[n_sentences]: each sentence's place in `files`."""
+        result = np.empty(self.n_sentences, np.int32)
+        cdef int32_t[::1] indices = result
+        cdef int32_t sentence
+        for sentence in range(self.n_sentences):
+            indices[sentence] = self.sentences[sentence].file
+        return result
+
     def strings(self, int field):
         """A column as (int32[n_words] codes, names), in NFC; names are in order of first appearance."""
         if not 0 <= field <= <int>MISC:

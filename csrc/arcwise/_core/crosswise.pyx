@@ -144,8 +144,9 @@ cdef class Translator:
         return <bytes>self.out, np.frombuffer(numbers, np.int64).reshape(-1, 3)
 
 
-def text_to_conllu(const uint8_t[::1] text, str file, int64_t first_line):
-    """One sentence a line, with spaces or tabs between its words."""
+def text_to_conllu(const uint8_t[::1] text, str file, int64_t first_line, str id_prefix):
+    """One sentence a line, with spaces or tabs between its words. Its sent_id is `id_prefix` and its line."""
+    cdef string opening = f"# sent_id = {id_prefix}".encode()
     cdef Translator translator = Translator(text, file, first_line)
     cdef vector[Span] words
     cdef Span line
@@ -155,7 +156,7 @@ def text_to_conllu(const uint8_t[::1] text, str file, int64_t first_line):
             if not translator.read_line(&line):
                 continue
             split_at_gaps(line, words)
-            translator.out.append(b"# text =")
+            translator.out.append(opening).append(to_string(translator.line)).append(b"\n# text =")
             for i in range(words.size()):
                 translator.out.push_back(c' ')
                 put(translator.out, words[i])
@@ -166,7 +167,7 @@ def text_to_conllu(const uint8_t[::1] text, str file, int64_t first_line):
                 translator.out.push_back(c'\t')
                 put(translator.out, words[i])
                 translator.out.append(b"\t_\t_\t_\t_\t_\t_\t_\t_\n")
-            translator.end_sentence(words.size() + 1, translator.line, translator.line)
+            translator.end_sentence(words.size() + 2, translator.line, translator.line)
     return translator.result()
 
 

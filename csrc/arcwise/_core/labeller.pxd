@@ -18,5 +18,7 @@ cdef class Labeller:
     cdef vector[char] is_unique  # of each label: may a word have only one dependent with it?
     cdef vector[float] penalties  # [is the head the root?, label]: minus infinity where the label is not allowed
 
-    cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold) noexcept nogil
+    cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold,
+                    const float** limits=*) noexcept nogil
+    cdef int32_t best_within(self, float* scores, const float* limit) noexcept nogil
     cdef void learn(self, Lanes lanes, int32_t lane, const float* penalties, int32_t gold) noexcept nogil

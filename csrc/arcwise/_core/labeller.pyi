@@ -27,4 +27,5 @@ class Labeller:
         seed: int = 0,
         odds: NDArray[np.float32] | None = None,
         temperature: float = 1,
+        limits: tuple[NDArray[np.int32], NDArray[np.bool_]] | None = None,
     ) -> NDArray[np.int32]: ...

@@ -35,17 +35,25 @@ cdef class Labeller:
         allowed[:, :len(names)] = on_word, on_root
         self.penalties = np.where(allowed, 0, -INFINITY).ravel().tolist()
 
-    cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold) noexcept nogil:
-        """Labels each lane's attached word. With `gold` (a label or NONE for each lane), also learns."""
+    cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold,
+                    const float** limits=NULL) noexcept nogil:
+        """Labels each lane's attached word. With `gold` (a label or NONE for each lane), also learns.
+
+        A lane's limit, unless it is NULL, takes the place of its penalties; while learning, of its gold label.
+        """
         cdef int32_t stride = self.scorer.stride, lane, dep, best
         cdef const float* scores = self.scorer.score(lanes, n_lanes)
         cdef const float* penalties
         for lane in range(n_lanes):
             dep = lanes.registers[DEP_INPUT * LANES + lane]
             penalties = &self.penalties[stride * (lanes.registers[HEAD_INPUT * LANES + lane] == ROOT)]
+            if limits and limits[lane] and not gold:
+                penalties = limits[lane]
             best = min(best_output(scores + lane * stride, penalties, stride), <int32_t>self.hashes.size() - 1)
             if gold and gold[lane] != NONE:
                 self.learn(lanes, lane, penalties, gold[lane])
+            elif gold and limits and limits[lane]:
+                self.learn(lanes, lane, penalties, self.best_within(lanes.scores + lane * stride, limits[lane]))
             elif self.learner is None:
                 for _ in range(self.hashes.size()):
                     if not (self.is_unique[best] and has_sibling_with(nodes + lanes.tree[lane], dep, self.hashes[best])):
@@ -53,6 +61,14 @@ cdef class Labeller:
                     lanes.scores[lane * stride + best] = -1e30
                     best = min(best_output(scores + lane * stride, penalties, stride), <int32_t>self.hashes.size() - 1)
             set_label(nodes + lanes.tree[lane], dep, best, self.hashes[best])
+
+    cdef int32_t best_within(self, float* scores, const float* limit) noexcept nogil:
+        """Any label within the limit may be right, so the others there lose their scores, and cannot be rivals."""
+        cdef int32_t best = min(best_output(scores, limit, self.scorer.stride), <int32_t>self.hashes.size() - 1), label
+        for label in range(<int32_t>self.hashes.size()):
+            if limit[label] == 0 and label != best:
+                scores[label] = -1e30
+        return best
 
     cdef void learn(self, Lanes lanes, int32_t lane, const float* penalties, int32_t gold) noexcept nogil:
         cdef float* scores = lanes.scores + lane * self.scorer.stride
@@ -64,11 +80,13 @@ cdef class Labeller:
             self.learner.add(lanes, lane, rival, -1)
 
     def label_trees(self, Words words not None, const int32_t[::1] heads, const int32_t[::1] sentences,
-                    const int32_t[::1] gold=None, uint32_t seed=0, float[::1] odds=None, float temperature=1):
+                    const int32_t[::1] gold=None, uint32_t seed=0, float[::1] odds=None, float temperature=1,
+                    limits=None):
         """The label of each word of `sentences`, whose heads must form trees. With `gold` labels, also learns.
 
         Deeper words go first, and siblings from left to right, so features see the labels of both.
         `odds` receives the log odds of each chosen label, by a softmax at `temperature`.
+        `limits` is (each word's row or -1, bool[row, label]): the labels that a word may get or, lacking gold, learn.
         """
         if heads.shape[0] != words.n_words or gold is not None and (self.learner is None or len(gold) != len(heads)):
             raise ValueError("expected one head and label for each word")
@@ -80,6 +98,17 @@ cdef class Labeller:
         cdef int32_t gold_labels[LANES]
         cdef bint is_learning = gold is not None, has_odds = odds is not None
         cdef Node* tree
+        cdef bint has_limits = limits is not None
+        cdef const int32_t[::1] limit_of
+        cdef const float[:, ::1] limit_rows
+        cdef const float* lane_limits[LANES]
+        if has_limits:
+            rows, allowed = limits
+            if len(rows) != words.n_words or rows.max(initial=-1) >= len(allowed):
+                raise ValueError("expected a row of the limits for each word")
+            padded = np.full((len(allowed), self.scorer.stride), -INFINITY, np.float32)
+            padded[:, :self.hashes.size()][allowed] = 0
+            limit_of, limit_rows = rows, padded
         result = np.zeros(words.n_words, np.int32)
         cdef int32_t[::1] labels = result
         lanes.nodes, lanes.salt = nodes.data(), seed
@@ -103,8 +132,14 @@ cdef class Labeller:
                     set_input(lanes, lane, DEP_INPUT, todo[lane])
                     if is_learning:
                         gold_labels[lane] = gold[first[lane] + todo[lane]]
+                    if has_limits:
+                        word = limit_of[first[lane] + todo[lane]]
+                        lane_limits[lane] = &limit_rows[word, 0] if word >= 0 else <const float*>NULL
                 lanes.salt += 0x9E3779B9u
-                self.label(lanes, n_lanes, nodes.data(), &gold_labels[0] if is_learning else <int32_t*>NULL)
+                self.label(
+                    lanes, n_lanes, nodes.data(), &gold_labels[0] if is_learning else <int32_t*>NULL,
+                    &lane_limits[0] if has_limits else <const float**>NULL,
+                )
                 for lane in range(n_lanes - 1, -1, -1):
                     tree, word = &nodes[lanes.tree[lane]], todo[lane]
                     labels[first[lane] + word] = tree[word].label_index

@@ -31,7 +31,9 @@ class Words:
     starts: NDArray[np.int32]
     batch: Batch | None
     untagged: NDArray[np.bool_]
-    n_missing: NDArray[np.int64]
+    n_empty: NDArray[np.int64]
+    n_unknown: NDArray[np.int64]
+    n_glued: int
     def select(self, sentences: NDArray[np.integer]) -> Words: ...
     def word_tokens(self) -> NDArray[np.intp]: ...
 
@@ -40,6 +42,7 @@ class Extractor:
         self,
         columns: Sequence[tuple[Field, Attribute, int | tuple[tuple[Attribute, int, str], ...]]],
         vocabulary: NDArray[np.uint32] | None,
+        tags: Sequence[Sequence[str]],
         counted_tags: Sequence[str],
         usual_upos: Mapping[str, str],
         is_mirrored: bool = False,

@@ -7,6 +7,7 @@ from libc.string cimport memchr, memcpy, memset
 from libcpp.algorithm cimport find, sort, unique
 from libcpp.string cimport string
 from libcpp.unordered_map cimport unordered_map
+from libcpp.unordered_set cimport unordered_set
 from libcpp.vector cimport vector
 
 from arcwise._core.batch cimport FEATS, FORM, LEMMA, UPOS, XPOS, Batch, Span, field_of
@@ -34,6 +35,7 @@ cpdef enum Attribute:
 
 cdef enum:
     N_SOURCES = 6  # fields up to FEATS
+    XPOS_COLUMN = 3
     MOST_CACHE_BITS = 12
     STEM_LENGTH = 5  # characters of the form that stand in for a missing lemma
     NO_WORD_VALUE = 1
@@ -51,6 +53,15 @@ cdef cppclass Cut:
 cdef struct Column:
     int32_t index, attribute
     uint32_t parameter
+
+cdef struct Tally:
+    int32_t n_empty[N_SOURCES]
+    int32_t n_unknown[N_SOURCES]
+    bint is_glued
+
+cdef struct Verdict:  # on one tag column of one sentence
+    bint is_usable
+    bint has_strays  # tags that belong in the other column
 
 cdef uint64_t MULTIPLIER = 0x9E3779B97F4A7C15ULL
 cdef Span EMPTY = Span(<const uint8_t*>b"_       ", 1)
@@ -124,6 +135,14 @@ cdef uint32_t read_number(Span text) noexcept nogil:
     return ZERO_VALUE + number
 
 
+cdef inline bint is_stop(uint8_t byte) noexcept nogil:
+    return byte == c"." or byte == c"?" or byte == c"!"
+
+
+cdef inline bint ends_in_stop(Span form) noexcept nogil:
+    return form.size > 1 and is_stop(form.data[form.size - 1]) and not is_stop(form.data[form.size - 2])
+
+
 cdef inline bint separates(Cut* cut, uint32_t letter) noexcept nogil:
     return find(cut.separators.begin(), cut.separators.end(), letter) != cut.separators.end()
 
@@ -140,7 +159,7 @@ cdef class Words:
         self.starts = np.array(starts, np.int32)
         self.longest = np.diff(self.starts).max(initial=0)
         self.untagged = np.zeros(self.n_sentences, bool)
-        self.n_missing = np.zeros(N_SOURCES, np.int64)
+        self.n_empty, self.n_unknown = np.zeros((2, N_SOURCES), np.int64)
         self.cells = <uint32_t*>address_of(self.table)
         self.first_word = <const int32_t*>address_of(self.starts)
         if has_counts:
@@ -172,8 +191,9 @@ cdef class Extractor:
     """Fills `Words`.
 
     `columns` are (field, attribute, parameter) for the columns after the first five. Whole forms, lemmas and tags
-    outside `vocabulary` (None: nothing is) are missing. A missing UPOS is replaced by `usual_upos` of the XPOS,
-    or else by the XPOS; a missing XPOS by the UPOS; and an empty lemma by the start of its form.
+    outside `vocabulary` (None: nothing is) are missing, and so are tags outside their own column's list in `tags`,
+    which has that of UPOS and that of XPOS. A missing UPOS is replaced by `usual_upos` of the XPOS, or else by the
+    XPOS; a missing XPOS by the UPOS; and an empty lemma by the start of its form.
     """
 
     cdef vector[vector[Column]] columns  # of each field
@@ -181,10 +201,12 @@ cdef class Extractor:
     cdef int32_t n_columns, slot_column
     cdef bint is_mirrored  # are each sentence's words listed from right to left?
     cdef vector[uint32_t] known  # an open-addressed set; empty if everything is known
+    cdef vector[unordered_set[uint32_t]] tags  # of UPOS, and of XPOS
     cdef vector[uint32_t] counted_tags
     cdef unordered_map[uint32_t, string] usual_upos  # with eight bytes of padding
 
-    def __init__(self, columns, const uint32_t[::1] vocabulary, counted_tags, usual_upos, bint is_mirrored=False):
+    def __init__(self, columns, const uint32_t[::1] vocabulary, tags, counted_tags, usual_upos,
+                 bint is_mirrored=False):
         cdef size_t slot
         cdef Py_ssize_t i
         cdef Cut cut
@@ -203,6 +225,8 @@ cdef class Extractor:
             if attribute == TAG_SLOT:
                 self.slot_column = index
         self.n_columns = len(wholes) + len(columns)
+        upos, xpos = tags
+        self.tags = [set(map(hash_text, own)) for own in (upos or xpos, xpos or upos)]  # one set serves in either place
         self.counted_tags = [hash_text(tag) for tag in counted_tags[:N_COUNTED - 1]]
         self.usual_upos = {hash_text(xpos): upos.encode() + bytes(8) for xpos, upos in usual_upos.items()}
         if vocabulary is not None:
@@ -219,6 +243,9 @@ cdef class Extractor:
 
     cdef inline uint32_t if_known(self, uint32_t value) noexcept nogil:
         return value if self.known.empty() else self.known[self.slot_of(value)]
+
+    cdef inline bint has_tag(self, int field, uint32_t tag) noexcept nogil:
+        return self.known.empty() or self.tags[field == XPOS].count(tag)
 
     cdef inline Span guess_upos(self, uint32_t xpos, Span otherwise) noexcept nogil:
         cdef unordered_map[uint32_t, string].iterator found = self.usual_upos.find(xpos)
@@ -239,7 +266,7 @@ cdef class Extractor:
         with nogil:
             for sentence in range(words.n_sentences):
                 untagged[sentence] = not extraction.fill(sentence, dropped[sentence] if has_mask else 0)
-        words.n_missing[:] = extraction.n_missing
+        words.n_empty[:], words.n_unknown[:] = extraction.total.n_empty, extraction.total.n_unknown
         return words
 
 
@@ -252,29 +279,59 @@ cdef class Extraction:
     cdef Words words
     cdef vector[vector[uint64_t]] keys  # of each field
     cdef vector[vector[uint32_t]] values
+    cdef vector[vector[uint8_t]] is_known  # of each field: is the cached value one that training saw there?
     cdef int32_t cache_bits
     cdef vector[uint32_t] letters
     cdef vector[uint64_t] tags
-    cdef int64_t n_missing[N_SOURCES]
+    cdef Tally tally, total  # of the last sentence, and of all
 
     def __init__(self, Extractor extractor, Batch batch, Words words):
         self.extractor, self.batch, self.words = extractor, batch, words
         self.cache_bits = min(int(words.n_words + 1).bit_length(), <int>MOST_CACHE_BITS)
         self.keys.resize(N_SOURCES)
         self.values.resize(N_SOURCES)
+        self.is_known.resize(N_SOURCES)
         for field in range(<int>FORM, N_SOURCES):
             self.keys[field].resize(1 << self.cache_bits)
+            self.is_known[field].resize(1 << self.cache_bits)
             self.values[field].resize(extractor.columns[field].size() << self.cache_bits)
 
     cdef bint fill(self, int32_t sentence, uint8_t dropped) except -1 nogil:
         """Fills the sentence's tokens, and tells whether one of its tag columns is usable."""
+        cdef int32_t length = length_of(self.words, sentence), field, other
+        cdef Verdict verdicts[N_SOURCES]
+        self.fill_rows(sentence, dropped)
+        cdef Tally tally = self.tally
+        for field in range(<int>UPOS, <int>XPOS + 1):
+            verdicts[field] = Verdict(tally.n_empty[field] < length, False)
+            if tally.n_unknown[field]:
+                self.judge(sentence, field, &verdicts[field])
+        for field in range(<int>UPOS, <int>XPOS + 1):
+            other = <int>UPOS + <int>XPOS - field
+            # In a column of another tag set, even the tags that look known mean something else.
+            if tally.n_unknown[field] and (
+                verdicts[other].is_usable and not verdicts[field].is_usable
+                or verdicts[field].has_strays and tally.n_empty[other] + tally.n_unknown[other] == 0
+            ):
+                self.fill_rows(sentence, dropped | 1 << field)
+                tally.n_unknown[field] = length - tally.n_empty[field]
+                break
+        for field in range(<int>FORM, N_SOURCES):
+            self.total.n_empty[field] += tally.n_empty[field]
+            self.total.n_unknown[field] += tally.n_unknown[field]
+        self.words.n_glued += tally.is_glued
+        if self.words.counts:
+            self.count_tags(origin_of(self.words, sentence), length)
+        return verdicts[<int>UPOS].is_usable or verdicts[<int>XPOS].is_usable
+
+    cdef int fill_rows(self, int32_t sentence, uint8_t dropped) except -1 nogil:
         cdef int32_t n_columns = self.words.n_columns, column, place, word, field
         cdef int32_t first = self.words.first_word[sentence], end = self.words.first_word[sentence + 1]
-        cdef size_t origin = origin_of(self.words, sentence)
-        cdef uint32_t* row = self.words.cells + origin * n_columns
+        cdef uint32_t* row = self.words.cells + <size_t>origin_of(self.words, sentence) * n_columns
         cdef Span text[N_SOURCES]
-        cdef uint32_t xpos
-        cdef bint has_upos, has_xpos, all_upos = True, all_xpos = True
+        cdef int32_t n_forms = 0, n_lemmas = 0, n_feats = 0
+        cdef bint has_form, has_upos, has_xpos
+        memset(&self.tally, 0, sizeof(Tally))
         for column in range(n_columns):
             row[column - n_columns] = NO_WORD_VALUE
             row[column] = ROOT_VALUE
@@ -283,28 +340,34 @@ cdef class Extraction:
             row += n_columns
             for field in range(<int>FORM, N_SOURCES):
                 text[field] = EMPTY if dropped >> field & 1 else field_of(self.batch, word, field)
-            self.copy(FORM, text[<int>FORM], row)
+            has_form = self.copy(FORM, text[<int>FORM], row)
             self.copy(FEATS, text[<int>FEATS], row)
             self.copy(LEMMA, stem_of(text[<int>FORM]) if is_empty(text[<int>LEMMA]) else text[<int>LEMMA], row)
-            has_upos = self.copy(UPOS, text[<int>UPOS], row) != MISSING
-            xpos = self.copy(XPOS, text[<int>XPOS], row)
-            has_xpos = xpos != MISSING
+            has_upos = self.copy(UPOS, text[<int>UPOS], row)
+            has_xpos = self.copy(XPOS, text[<int>XPOS], row)
             if not has_upos:
-                self.copy(UPOS, self.extractor.guess_upos(xpos, text[<int>XPOS]) if has_xpos else EMPTY, row)
+                self.copy(
+                    UPOS, self.extractor.guess_upos(row[XPOS_COLUMN], text[<int>XPOS]) if has_xpos else EMPTY, row
+                )
+                self.count_missing(UPOS, text[<int>UPOS])
             if not has_xpos:
                 self.copy(XPOS, text[<int>UPOS] if has_upos else EMPTY, row)
-            all_upos &= has_upos
-            all_xpos &= has_xpos
-            self.n_missing[<int>LEMMA] += is_empty(text[<int>LEMMA])
-            self.n_missing[<int>FEATS] += is_empty(text[<int>FEATS])
-            self.n_missing[<int>UPOS] += not has_upos
-            self.n_missing[<int>XPOS] += not has_xpos
-        if self.words.counts:
-            self.count_tags(origin, length_of(self.words, sentence))
-        return all_upos or all_xpos or self.is_usable(sentence, UPOS) or self.is_usable(sentence, XPOS)
+                self.count_missing(XPOS, text[<int>XPOS])
+            n_forms += not has_form
+            n_lemmas += is_empty(text[<int>LEMMA])
+            n_feats += is_empty(text[<int>FEATS])
+            if word == end - 1:
+                self.tally.is_glued = not has_form and ends_in_stop(text[<int>FORM])
+        self.tally.n_unknown[<int>FORM] = n_forms
+        self.tally.n_empty[<int>LEMMA], self.tally.n_empty[<int>FEATS] = n_lemmas, n_feats
+        return 0
 
-    cdef inline uint32_t copy(self, int field, Span text, uint32_t* row) except? 1 nogil:
-        """Writes the attributes of `text` to the field's columns, and returns the whole value."""
+    cdef inline void count_missing(self, int field, Span text) noexcept nogil:
+        self.tally.n_empty[field] += is_empty(text)
+        self.tally.n_unknown[field] += not is_empty(text)
+
+    cdef inline bint copy(self, int field, Span text, uint32_t* row) except -1 nogil:
+        """Writes the attributes of `text` to the field's columns, and tells whether the field had it in training."""
         cdef const Column* columns = self.extractor.columns[field].data()
         cdef size_t n = self.extractor.columns[field].size(), i
         cdef uint64_t key = hash_bytes(text) | 1
@@ -313,9 +376,12 @@ cdef class Extraction:
         if self.keys[field][slot] != key:
             self.keys[field][slot] = key
             self.derive(field, text, values)
+            self.is_known[field][slot] = values[0] != MISSING and (
+                field != UPOS and field != XPOS or self.extractor.has_tag(field, values[0])
+            )
         for i in range(n):
             row[columns[i].index] = values[i]
-        return values[0]
+        return self.is_known[field][slot]
 
     cdef int derive(self, int field, Span text, uint32_t* values) except -1 nogil:
         cdef bint is_word = field == FORM or field == LEMMA
@@ -423,10 +489,11 @@ cdef class Extraction:
             memcpy(counts, counts - N_COUNTED, N_COUNTED)
             counts[slot[0]] += 1
 
-    cdef bint is_usable(self, int32_t sentence, int field) except -1 nogil:
-        """A column is unusable if it is empty, or if three or more of its distinct tags, and most, are unknown."""
+    cdef int judge(self, int32_t sentence, int field, Verdict* verdict) except -1 nogil:
+        """A column is unusable if most of its distinct tags are unknown, and they are three or more, or one strays."""
         cdef int32_t word
         cdef size_t n_distinct, n_unknown = 0, i
+        cdef bint has_strays = False
         cdef Span text
         self.tags.clear()
         for word in range(self.words.first_word[sentence], self.words.first_word[sentence + 1]):
@@ -436,5 +503,8 @@ cdef class Extraction:
         sort(self.tags.begin(), self.tags.end())
         n_distinct = unique(self.tags.begin(), self.tags.end()) - self.tags.begin()
         for i in range(n_distinct):
-            n_unknown += self.extractor.if_known(as_value(self.tags[i])) == MISSING
-        return n_distinct > 0 and not (n_unknown >= 3 and 2 * n_unknown > n_distinct)
+            if not self.extractor.has_tag(field, as_value(self.tags[i])):
+                n_unknown += 1
+                has_strays |= self.extractor.has_tag(<int>UPOS + <int>XPOS - field, as_value(self.tags[i]))
+        verdict[0] = Verdict(not ((n_unknown >= 3 or has_strays) and 2 * n_unknown > n_distinct), has_strays)
+        return 0

@@ -98,7 +98,7 @@ cdef class Writer:
     cdef size_t size
     cdef vector[Replacement] columns  # left to right, without MISC
     cdef Replacement new_misc  # `values` is NULL if there is none
-    cdef bint blanks_deps  # of empty nodes, and CoNLL-X's PHEAD and PDEPREL
+    cdef bint blanks_deps  # and removes empty nodes, and CoNLL-X's PHEAD and PDEPREL
     cdef bint blanks_word_deps
     cdef vector[string] dropped  # "Name=" of the attributes to remove, starting with those to add
     cdef vector[const float*] attributes
@@ -180,22 +180,16 @@ cdef class Writer:
         )
 
     cdef int write_other_lines(self, size_t start, size_t stop) except -1 nogil:
-        """Writes lines of a sentence that are not words, with the DEPS of empty nodes blanked."""
+        """Writes lines of a sentence that are not words. Empty nodes go with the graph that they belong to."""
         cdef const uint8_t* at = self.batch.data + start
         cdef const uint8_t* end = self.batch.data + stop
         cdef const uint8_t* line_end
         cdef const uint8_t* cell
-        cdef int field
         while at < end:
             line_end = find(at, end, c'\n') + 1
             cell = find(at, line_end, c'\t')
-            if self.blanks_deps and c'0' <= at[0] <= c'9' and find(at, cell, c'.') != cell:
-                for field in range(1, DEPS):
-                    cell = find(cell + 1, line_end, c'\t')
-                self.write(at, cell - at)
-                self.write(<const uint8_t*>b"\t_", 2)
-                at = find(cell + 1, line_end, c'\t')
-            self.write(at, line_end - at)
+            if not (self.blanks_deps and c'0' <= at[0] <= c'9' and find(at, cell, c'.') != cell):
+                self.write(at, line_end - at)
             at = line_end
         return 0
 
@@ -288,8 +282,8 @@ def render(Batch batch not None, columns, *, bint keep_deps=False, untouched=Non
     """The batch as UTF-8 text, with some columns replaced.
 
     columns: for each Field, an int32 array (written as numbers) or Strings, with one value per written word;
-        a negative value is `_`. A new HEAD blanks DEPS (or PHEAD and PDEPREL) unless `keep_deps`, and a new tree
-        drops the old one's HeadProb and LabelProb.
+        a negative value is `_`. Unless `keep_deps`, a new HEAD removes empty nodes and blanks DEPS (or PHEAD and
+        PDEPREL). A new tree drops the old one's HeadProb and LabelProb.
     untouched: bool[n_sentences]; these sentences are written as they are, though their words still have values.
     misc: (name, float32 array) pairs, set as MISC attributes with three decimals; NaN leaves the attribute out.
     comments: one string per written sentence, of any number of lines, to follow its comments.

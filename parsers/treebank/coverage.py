@@ -1,0 +1,27 @@
+"""Tells a column that was left out from one whose `_` is annotation, as it is for a word without features."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.batch import Batch, Field
+
+SURPRISE = 100.0  # in nats: so many empty cells in a row are no accident, even among numbers and symbols
+
+
+def is_empty(batch: Batch, field: Field) -> NDArray[np.bool_]:
+    codes, names = batch.strings(field)
+    return np.asarray(codes == (names.index("_") if "_" in names else -1))
+
+
+def is_annotated(batch: Batch, field: Field) -> NDArray[np.bool_]:
+    """For each word: not if its file lacks the column, nor in a stretch of sentences that plainly does."""
+    lengths, files = np.diff(batch.starts), batch.file_indices
+    n_filled = np.add.reduceat(~is_empty(batch, field), batch.starts[:-1], dtype=np.int32)
+    has_any = n_filled > 0
+    if has_any.all() or not has_any.any():
+        return np.repeat(has_any, lengths)
+    usual_share = n_filled.sum() / lengths[has_any].sum()
+    stretches = (has_any | (np.diff(files, prepend=0) != 0)).cumsum()
+    n_empty = np.bincount(stretches, lengths * ~has_any)[stretches]
+    is_chance = usual_share < 1 and n_empty * -np.log1p(-usual_share) < SURPRISE
+    return np.repeat(has_any | is_chance & (np.bincount(files, n_filled) > 0)[files], lengths)
