@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
@@ -11,6 +12,7 @@ from typer.core import TyperGroup
 
 import arcwise
 from arcwise.cli.signals import SIGNAL_STATUS
+from arcwise.cli.streams import say
 from arcwise.errors import ArcwiseError, UsageError
 
 # Each command, in the order of the help, and its module in this package. The module has a function or a Typer
@@ -74,23 +76,33 @@ class _Arcwise(TyperGroup):
         super().__init__(**settings)
         self.commands = _LazyCommands()
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _reporting_failures():  # --help and --version print from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> None:
-        try:
+        with _reporting_failures():
             super().invoke(ctx)
             sys.stdout.flush()
-        except BrokenPipeError:
-            raise typer.Exit(SIGNAL_STATUS + signal.SIGPIPE) from None
-        except ArcwiseError as error:
-            _fail(str(error), BAD_USAGE if isinstance(error, UsageError) else BAD_DATA)
-        except OSError as error:
-            cause = error.strerror or str(error)
-            _fail(f"{error.filename}: {cause}" if error.filename else cause, BAD_DATA)
-        except MemoryError:
-            _fail("out of memory; give the job more, or use fewer threads or a smaller model", BAD_DATA)
+
+
+@contextmanager
+def _reporting_failures() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise typer.Exit(SIGNAL_STATUS + signal.SIGPIPE) from None
+    except ArcwiseError as error:
+        _fail(str(error), BAD_USAGE if isinstance(error, UsageError) else BAD_DATA)
+    except OSError as error:
+        cause = error.strerror or str(error)
+        _fail(f"{error.filename}: {cause}" if error.filename else cause, BAD_DATA)
+    except MemoryError:
+        _fail("out of memory; give the job more, or use fewer threads or a smaller model", BAD_DATA)
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    typer.echo(f"arcwise: error: {message}", err=True)
+    say(f"arcwise: error: {message}")
     raise typer.Exit(status)
 
 

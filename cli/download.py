@@ -7,6 +7,7 @@ import typer
 
 from arcwise.cli.options import Quiet
 from arcwise.cli.progress import show_progress
+from arcwise.cli.streams import say
 from arcwise.errors import UsageError
 
 
@@ -44,6 +45,6 @@ def download(
         if not found.has_text:
             progress.warn(f"this treebank is published without its words; the README in {found.folder} says more")
     # The licence binds the user, so it is shown even in a quiet run.
-    typer.echo(f"Licence: {found.licence or 'not named in the README'}; see {found.folder / 'LICENSE.txt'}", err=True)
+    say(f"Licence: {found.licence or 'not named in the README'}; see {found.folder / 'LICENSE.txt'}")
     for path in found.files:
         typer.echo(path)

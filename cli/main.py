@@ -2,9 +2,9 @@
 
 import gc
 import os
-import sys
 
 from arcwise.cli.signals import handle_signals
+from arcwise.cli.streams import drop_unwritable_output, secure_streams
 
 
 def main() -> None:
@@ -12,6 +12,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports allocate many objects and free few; at the usual threshold, collecting is a tenth of a short run.
     gc.set_threshold(20_000)
+    secure_streams()
     handle_signals()
 
     from arcwise.cli.app import app
@@ -19,13 +20,5 @@ def main() -> None:
     try:
         app(prog_name="arcwise")
     finally:
-        _drop_unwritable_output()
+        drop_unwritable_output()
         gc.freeze()  # spares the interpreter a last search through every object
-
-
-def _drop_unwritable_output() -> None:
-    """Keeps the interpreter from reporting a closed pipe or a full disk again as it exits."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from arcwise.cli.signals import BEFORE_FORCED_EXIT, registered
+from arcwise.cli.streams import say
+from arcwise.drawing.text import visible
 from arcwise.progress import Progress
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ class QuietProgress(Progress):
         """Leaves the terminal as it was."""
 
     def _show(self, line: str) -> None:
-        print(line, file=sys.stderr, flush=True)
+        say(line)
 
 
 class LogProgress(QuietProgress):
@@ -108,14 +110,14 @@ class BarProgress(LogProgress):
             transient=True,
             redirect_stdout=False,  # it carries data
         )
-        self._bar.add_task(self._task, total=self._total, completed=self._done, count=self._count())
+        self._bar.add_task(visible(self._task), total=self._total, completed=self._done, count=self._count())
         self._bar.start()
 
     def _show(self, line: str) -> None:
         if self._bar is None:
             super()._show(line)
         else:
-            self._bar.console.out(line, highlight=False)
+            self._bar.console.out(visible(line), highlight=False)
 
 
 @contextmanager
