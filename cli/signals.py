@@ -16,11 +16,18 @@ from types import FrameType
 SIGNAL_STATUS = 128  # a shell reports a death by signal N as 128 + N
 GRACE = 0.3  # seconds for the main thread to unwind, and again for the cleaning up
 CLUSTER_GRACE = 20.0  # workers and their batch jobs must be stopped in good order
+NUDGE = signal.SIGURG  # does nothing but interrupt a system call
 
 Actions = list[Callable[[], None]]
 
 BEFORE_TERMINATION: Actions = []  # SIGTERM waits for these, and the main thread works on meanwhile
 BEFORE_FORCED_EXIT: Actions = []
+
+
+class _Signalled(SystemExit):
+    def __init__(self, number: int) -> None:
+        super().__init__(SIGNAL_STATUS + number)
+        self.number = number
 
 
 @contextmanager
@@ -40,13 +47,23 @@ def handle_signals() -> None:
     signal.set_wakeup_fd(writer)
     for number in numbers:
         signal.signal(number, _unwind)
+    sys.unraisablehook = _signal_again
+    signal.signal(NUDGE, lambda number, frame: None)
     threading.Thread(target=_listen, args=(reader, numbers), daemon=True).start()
 
 
 def _unwind(number: int, frame: FrameType | None) -> None:
     """Exits by an exception, so that temporary files are removed."""
     if number != signal.SIGTERM or not BEFORE_TERMINATION:
-        sys.exit(SIGNAL_STATUS + number)
+        raise _Signalled(number)
+
+
+def _signal_again(lost: "sys.UnraisableHookArgs") -> None:
+    """An exit is lost if the handler happens to run inside a finaliser, such as that of Dask's futures."""
+    if isinstance(lost.exc_value, _Signalled):
+        threading.Timer(0.01, signal.pthread_kill, (threading.get_ident(), lost.exc_value.number)).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _listen(reader: int, numbers: list[int]) -> None:
@@ -60,7 +77,11 @@ def _force_exit(number: int) -> None:
         if number == signal.SIGTERM and BEFORE_TERMINATION:
             _run(BEFORE_TERMINATION)
         else:
-            time.sleep(CLUSTER_GRACE if "distributed" in sys.modules else GRACE)
+            time.sleep(GRACE)
+            if "distributed" in sys.modules:
+                # Among Dask's threads, the main one can begin a read that never ends before it has run the handler.
+                signal.pthread_kill(threading.main_thread().ident or 0, NUDGE)
+                time.sleep(CLUSTER_GRACE)
     finally:
         cleaner = threading.Thread(target=_run, args=(BEFORE_FORCED_EXIT,), daemon=True)  # a terminal can block
         cleaner.start()

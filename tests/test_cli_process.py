@@ -45,13 +45,32 @@ def test_a_closed_pipe_ends_the_run_quietly(model):
     os.close(writer)
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_a_full_disk_is_one_line(model):
-    with open("/dev/full", "wb") as full:
-        result = subprocess.run([*ARCWISE, "parse", TEXT, "-m", model, "-q"], stdout=full, stderr=subprocess.PIPE)
-    assert result.returncode == 1
+def redirected(redirection, *arguments):
+    if "/dev/full" in redirection and not os.path.exists("/dev/full"):
+        pytest.skip("needs /dev/full")
+    command = ["sh", "-c", f'exec "$@" {redirection}', "sh", *ARCWISE, *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(("redirection", "cause"), [(">/dev/full", "No space left"), (">&-", "it is closed")])
+def test_an_unwritable_output_is_one_line(model, redirection, cause):
+    for arguments in (["parse", TEXT, "-m", model, "-q"], ["info", model], ["--help"], ["--version"]):
+        result = redirected(redirection, *arguments)
+        [line] = result.stderr.splitlines()
+        assert result.returncode == 1 and cause in line
+
+
+def test_a_closed_input_is_one_line(model):
+    result = redirected("<&-", "parse", "-m", model)
     [line] = result.stderr.splitlines()
-    assert b"No space left" in line
+    assert result.returncode == 1 and "standard input" in line and "it is closed" in line
+
+
+@pytest.mark.parametrize("redirection", ["2>/dev/full", "2>&-", "<&- >&- 2>&-"])
+def test_training_needs_no_standard_stream(model, tmp_path, redirection):
+    result = redirected(redirection, "malt", "train", DATA / "sample-train.conllu", "-m", tmp_path / "m", "-c", "fast")
+    assert (result.returncode, result.stdout) == (0, "")
+    assert (tmp_path / "m").read_bytes() == model.read_bytes()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -75,3 +94,23 @@ def test_an_interrupted_run_leaves_no_file(model, tmp_path, number):
 def test_completion():
     request = {"_ARCWISE_COMPLETE": "complete_bash", "COMP_WORDS": "arcwise malt tr", "COMP_CWORD": "2"}
     assert subprocess.check_output(ARCWISE, env=os.environ | request).split() == [b"train"]
+
+
+def test_a_signal_inside_a_finaliser_is_not_lost():
+    code = """
+import signal, time
+from arcwise.cli import signals
+signals.GRACE = 30
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+signals.handle_signals()
+class Future:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+try:
+    Future()
+    time.sleep(60)
+finally:
+    print("unwound")
+"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True)
+    assert (result.returncode, result.stdout, result.stderr) == (128 + signal.SIGINT, b"unwound\n", b"")
