@@ -2,11 +2,14 @@
 
 import os
 import signal
+import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 from models import DEV, TEST, Messages, model_bytes, trained
+from test_faults import ARCWISE, PATIENCE, wait_until
 
 from arcwise.adaptation.self_training import self_train
 from arcwise.cluster import open_cluster
@@ -16,7 +19,7 @@ from arcwise.treebank import blocks
 
 pytest.importorskip("dask_jobqueue")
 
-SLURM = "kind: slurm\njobs: 1\ncores: 2\nprocesses: 1\nmemory: 1GB\nscheduler_options: {host: 127.0.0.1}\n"
+SLURM = "kind: slurm\njobs: 1\ncores: 2\nmemory: 1GB\nscheduler_options: {host: 127.0.0.1}\n"
 
 
 @pytest.fixture(scope="module")
@@ -98,23 +101,23 @@ def test_an_address_joins_a_running_scheduler(cluster, model, run, tmp_path):
 
 @pytest.fixture
 def slurm(tmp_path, monkeypatch):
-    """Starts a cluster whose `sbatch` is the given shell script."""
+    """Makes `sbatch` the given shell script."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     (tmp_path / "slurm.yaml").write_text(SLURM)
 
-    def start(sbatch):
+    def install(sbatch):
         for name, script in (("sbatch", sbatch), ("scancel", 'echo "$1" >> cancelled')):
             (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
             (tmp_path / name).chmod(0o755)
-        with ExitStack() as stack:
-            return stack.enter_context(open_cluster("slurm.yaml")).client.scheduler.address
 
-    return start
+    return install
 
 
 def test_slurm_jobs_use_tls_and_are_cancelled(slurm, tmp_path):
-    address = slurm('cp "$1" job.sh; echo Submitted batch job 41')
+    slurm('cp "$1" job.sh; echo Submitted batch job 41')
+    with open_cluster("slurm.yaml") as workers:
+        address = workers.client.scheduler.address
     script = (tmp_path / "job.sh").read_text()
     assert address.startswith("tls://127.0.0.1:")
     assert all(part in script for part in (address, "--tls-key", "--cpus-per-task=2", sys.executable))
@@ -122,8 +125,84 @@ def test_slurm_jobs_use_tls_and_are_cancelled(slurm, tmp_path):
 
 
 def test_a_refused_job_is_reported(slurm):
-    with pytest.raises(ArcwiseError, match="no such partition"):
-        slurm("echo no such partition >&2; exit 1")
+    slurm("echo no such >&2; echo partition >&2; exit 1")
+    with pytest.raises(ArcwiseError, match="no such partition"), open_cluster("slurm.yaml") as workers:
+        list(workers.map(abs, [1]))
+    assert not keys_in(Path())
+
+
+def keys_in(folder):
+    return [path for path in folder.iterdir() if path.is_file() and b"PRIVATE KEY" in path.read_bytes()]
+
+
+@contextmanager
+def parsing(model, folder, *options):
+    """A run that waits for its input, in a process group of its own, as under a terminal."""
+    model.save(folder / "model")
+    with subprocess.Popen(
+        [*ARCWISE, "parse", "-m", folder / "model", "-q", *options],
+        **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits an ignored SIGINT
+    ) as child:
+        try:
+            yield child
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+
+
+def feed(child):
+    child.stdin.write(TEST.read_bytes())
+    child.stdin.flush()
+
+
+def test_a_job_at_its_time_limit_is_replaced_and_the_key_is_removed(slurm, model, tmp_path, monkeypatch):
+    import psutil
+
+    monkeypatch.setenv("DASK_DISTRIBUTED__DEPLOY__LOST_WORKER_TIMEOUT", "0.1s")
+    worker = "worker_extra_args: [--host, 127.0.0.1, --no-dashboard, --dashboard-address, '127.0.0.1:0']"
+    (tmp_path / "slurm.yaml").write_text(f"{SLURM}processes: 2\nlocal_directory: {tmp_path}\n{worker}")
+    slurm('cp "$1" job$$.sh; bash job$$.sh >> log 2>&1 & echo $! | tee -a jobs')
+    expected = model.parse(TEST.read_text()).encode()
+    with parsing(model, tmp_path, "--cluster", "slurm.yaml") as child:
+        feed(child)
+        assert child.stdout.read1(1) == expected[:1]
+        [key] = keys_in(tmp_path)
+        assert key.stat().st_mode & 0o077 == 0
+        job = psutil.Process(int((tmp_path / "jobs").read_text()))
+        for process in [job, *job.children(recursive=True)]:
+            process.kill()
+        rest, messages = child.communicate(TEST.read_bytes(), timeout=2 * PATIENCE)
+    assert (child.returncode, messages, rest) == (0, b"", expected[1:] + expected)
+    assert len((tmp_path / "jobs").read_text().split()) == 2
+    assert not keys_in(tmp_path)
+
+
+def test_ctrl_c_cancels_waiting_jobs_and_removes_the_key(slurm, model, tmp_path):
+    slurm("touch submitted; echo 41")
+    with parsing(model, tmp_path, "--cluster", "slurm.yaml", TEST) as child:
+        wait_until((tmp_path / "submitted").exists, child)
+        os.killpg(child.pid, signal.SIGINT)
+        assert (child.communicate(timeout=PATIENCE)[1], child.returncode) == (b"", 128 + signal.SIGINT)
+    assert set((tmp_path / "cancelled").read_text().split()) == {"41"} and not keys_in(tmp_path)
+
+
+@pytest.mark.parametrize("moment", ["starting", "working"])
+def test_ctrl_c_ends_local_workers_quietly(model, tmp_path, monkeypatch, moment):
+    import psutil
+
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    with parsing(model, tmp_path, "--cluster", "local", "--threads", "1") as child:
+        feed(child)
+        if moment == "starting":  # the worker comes after multiprocessing's resource tracker
+            wait_until(lambda: len(psutil.Process(child.pid).children()) == 2, child)
+        else:
+            assert child.stdout.read1(1)
+        os.killpg(child.pid, signal.SIGINT)
+        assert (child.wait(PATIENCE), child.stderr.read()) == (128 + signal.SIGINT, b"")
+    assert not any(scratch.glob("tmp*"))  # the text in flight
 
 
 @pytest.mark.parametrize("text", ["", "kind: condor", "kind: pbs", SLURM + "security: false", "kind: sge\njobs: 0"])

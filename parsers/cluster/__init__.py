@@ -21,7 +21,7 @@ def open_cluster(
         yield None
         return
     if not all(map(find_spec, ("distributed", "dask_jobqueue", "cryptography"))):
-        raise UsageError("--cluster needs Dask; install it with `pip install 'arcwise[cluster]'`")
+        raise UsageError("--cluster needs Dask; in arcwise's folder, run: pip install '.[cluster]'")
     from arcwise.cluster.dispatch import Cluster
     from arcwise.cluster.launch import launcher
 

@@ -70,7 +70,9 @@ class Cluster(ExitStack):
             try:
                 self.client.register_plugin(SharedFunction(packed), name=name)
             except ImportError as error:
-                raise ArcwiseError(f"the cluster lacks a package ({error}); install arcwise[cluster] there") from None
+                raise ArcwiseError(
+                    f"the cluster lacks a package ({error}); in arcwise's folder there, run: pip install '.[cluster]'"
+                ) from None
             self._plugin = name
 
     def _withdraw(self) -> None:

@@ -1,13 +1,17 @@
 """Starts a Dask cluster, or joins one."""
 
 import logging
+import os
 import re
 import shutil
+import signal
 import socket
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +20,7 @@ from distributed import Client, Nanny, Scheduler, Security, SpecCluster, Status
 
 from arcwise import yaml_text
 from arcwise.errors import ArcwiseError, UsageError
+from arcwise.files import _created
 from arcwise.progress import Progress
 from arcwise.threads import usable_cpus
 
@@ -35,12 +40,25 @@ SETTINGS = {
 def launcher(name: str, n_local: int | None, progress: Progress) -> Callable[[ExitStack], Any]:
     """Checks `name` now. The function returns a client, and leaves on the stack whatever must be shut down."""
     if name == "local":
-        return partial(_start_local, n_local or usable_cpus())
+        return partial(_sheltered, _start_local, n_local or usable_cpus())
     if name.lower().endswith((".yaml", ".yml")):
-        return partial(_start_jobs, name, _read_description(name), progress)
+        description = _read_description(name)
+        return partial(_sheltered, _start_jobs, name, _queue_class(description.pop("kind")), description, progress)
     if re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}", name):
         return partial(_join, name, progress)
     raise UsageError(f"--cluster takes local, an address such as tls://node1:8786, or FILE.yaml, not {name!r}")
+
+
+def _sheltered(start: Callable[..., Any], *arguments: Any) -> Any:
+    """Runs `start` to its end even after a signal, since Dask cannot close a cluster that is half built.
+
+    A terminal sends Ctrl-C to the workers too. They inherit this thread's mask, and so wait to be closed in order.
+    """
+    resource_tracker.ensure_running()  # starting it unblocks SIGINT in the thread that does so
+    with ThreadPoolExecutor(
+        1, initializer=signal.pthread_sigmask, initargs=(signal.SIG_BLOCK, [signal.SIGINT])
+    ) as pool:
+        return pool.submit(start, *arguments).result()
 
 
 def _start_local(n_workers: int, stack: ExitStack) -> Any:
@@ -90,19 +108,41 @@ def _read_description(path: str) -> dict[str, Any]:
     return options
 
 
-def _start_jobs(path: str, description: dict[str, Any], progress: Progress, stack: ExitStack) -> Any:
+def _shared_security(folder: str, stack: ExitStack) -> Any:
+    """A new key, in a private file that goes with `stack`. dask-jobqueue's own files would wait for the collector."""
+    path = Path(os.path.expandvars(folder), f".arcwise-{os.urandom(6).hex()}.pem").expanduser().absolute()
+    stack.enter_context(_created(path, 0o600, path.parent))
+    made = Security.temporary()
+    path.write_text(made.tls_worker_key + made.tls_worker_cert)
+    files = {f"tls_{role}_{part}": str(path) for role in ("client", "scheduler", "worker") for part in ("key", "cert")}
+    return Security(require_encryption=True, tls_ca_file=str(path), **files)
+
+
+def _queue_class(kind: str) -> Any:
+    handler = signal.getsignal(signal.SIGINT)
     import dask_jobqueue
 
-    options = {"shared_temp_directory": str(Path.cwd()), "silence_logs": logging.CRITICAL} | description
-    queue, n_jobs = getattr(dask_jobqueue, QUEUES[str(options.pop("kind")).lower()]), options.pop("jobs")
+    if signal.getsignal(signal.SIGINT) is not handler:  # the first import makes Ctrl-C exit with the status 0
+        signal.signal(signal.SIGINT, handler)
+    return getattr(dask_jobqueue, QUEUES[kind.lower()])
+
+
+def _start_jobs(path: str, queue: Any, description: dict[str, Any], progress: Progress, stack: ExitStack) -> Any:
+    options = {"silence_logs": logging.CRITICAL} | description
+    n_jobs = options.pop("jobs")
     if not shutil.which(submit := queue.job_cls.submit_command.split()[0]):
         raise ArcwiseError(f"{path}: there is no `{submit}` here; run this where jobs can be submitted")
     scheduler = NO_DASHBOARD | description["scheduler_options"]
     if not ("host" in scheduler or "interface" in scheduler or "interface" in options):
         scheduler["host"] = socket.gethostname()
+    if options.get("processes", 1) != 1:
+        progress.note(f"{path}: `processes` is ignored; a job is one process, with a thread for each core")
+    security = _shared_security(str(options.pop("shared_temp_directory", None) or "."), stack)
+    # Dask knows a lost job by its worker's name, and the workers of a job of several processes have other names.
+    options |= {"scheduler_options": scheduler, "security": security, "processes": 1}
     stack.enter_context(dask.config.set(SETTINGS))
     try:
-        cluster = stack.enter_context(queue(**options | {"scheduler_options": scheduler, "security": True}))
+        cluster = stack.enter_context(queue(**options))
     except (ValueError, TypeError, RuntimeError) as error:
         raise UsageError(f"{path}: {str(error).splitlines()[0]}") from None
 
@@ -116,9 +156,8 @@ def _start_jobs(path: str, description: dict[str, Any], progress: Progress, stac
         for job in cluster._created:  # closing insists that every job has ended, even one that never began
             if job.status == Status.created:
                 job.status = Status.failed
-        raise ArcwiseError(
-            f"{path}: `{submit}` refused the job: {str(error).rpartition('stderr:')[2].strip()}"
-        ) from None
+        cause = " ".join(str(error).rpartition("stderr:")[2].split())
+        raise ArcwiseError(f"{path}: `{submit}` refused the job: {cause}") from None
     cluster.adapt(minimum_jobs=n_jobs, maximum_jobs=n_jobs)  # replaces jobs that reach their time limit
     progress.note(f"submitted {n_jobs} jobs with {submit}; the work starts with the first that runs")
     return stack.enter_context(Client(cluster, set_as_default=False))
