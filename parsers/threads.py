@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,8 +34,10 @@ def cgroup_quota(membership: Path = Path("/proc/self/cgroup"), mount: Path = Pat
             continue
         files = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]
         group = Path(path.lstrip("/"))
-        for folder in (group, *group.parents):
-            numbers = " ".join(_read(mount / controllers / folder / name) for name in files).split()
+        # Where the kernel lists "cpuacct,cpu", systemd still mounts "cpu,cpuacct", and links "cpu" to it.
+        hierarchies = {controllers, "cpu,cpuacct", "cpu"} if controllers else {""}
+        for hierarchy, folder in product(hierarchies, (group, *group.parents)):
+            numbers = " ".join(_read(mount / hierarchy / folder / name) for name in files).split()
             if len(numbers) == 2 and all(number.isdigit() for number in numbers):  # "max" and -1 mean no limit
                 quota = min(quota, int(numbers[0]) / int(numbers[1]))
     return quota
