@@ -19,6 +19,8 @@ ORIGIN = "https://github.com/UniversalDependencies"
 SPLITS = ("train", "dev", "test")
 
 _CHUNK = 1 << 16
+_RETRIES = 4  # pooch waits 1, 2, 3 and 4 seconds
+_PASSING_FAULTS = (408, 429, *range(500, 600))  # HTTP statuses that are worth another try
 # Members sit in one top folder. A large split comes in parts, such as de_hdt-ud-train-a-1.conllu.
 _SPLIT_MEMBER = re.compile(rf"[^/]+/[^/]+-ud-({'|'.join(SPLITS)})(-[^/]+)?\.conllu")
 _NOTICE_MEMBER = re.compile(r"[^/]+/(LICENSE\.txt|README\.md|README\.txt)")
@@ -100,15 +102,29 @@ def _fetch(url: str, target: Path, progress: Progress) -> None:
     import pooch
     import requests
 
-    try:
-        with target.open("wb") as file:
-            pooch.HTTPDownloader(chunk_size=_CHUNK)(url, _CountingFile(file, progress), None)
-    except (requests.exceptions.MissingSchema, requests.exceptions.InvalidSchema) as error:
-        raise UsageError(f"cannot download {url}: a mirror starts with http:// or https://") from error
-    except requests.RequestException as error:
+    def failure(error: requests.RequestException) -> DataError:
         answer = error.response
         cause = "the connection failed" if answer is None else f"the server says {answer.status_code} {answer.reason}"
-        raise DataError(f"{cause}; check the network, or use another --mirror", file=url) from error
+        return DataError(f"{cause}; check the network, or use another --mirror", file=url)
+
+    def attempt(url: str, path: str, fetcher: object) -> None:
+        """Pooch tries again after any error of requests, so those that would recur leave as ours."""
+        try:
+            with open(path, "wb") as file:
+                pooch.HTTPDownloader(chunk_size=_CHUNK)(url, _CountingFile(file, progress), fetcher)
+        except ValueError as error:  # as all of requests' complaints about a URL are
+            raise UsageError(f"cannot download {url}: a mirror starts with http:// or https:// and a host") from error
+        except requests.HTTPError as error:
+            if error.response is not None and error.response.status_code in _PASSING_FAULTS:
+                raise
+            raise failure(error) from error
+
+    pooch.get_logger().setLevel("WARNING")
+    fetcher = pooch.Pooch(target.parent, "", {target.name: None}, {target.name: url}, retry_if_failed=_RETRIES)
+    try:
+        fetcher.fetch(target.name, downloader=attempt)
+    except requests.RequestException as error:
+        raise failure(error) from error
 
 
 def _unpack(archive: Path, folder: Path) -> None:

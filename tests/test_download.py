@@ -2,6 +2,7 @@ import io
 import os
 import tarfile
 import threading
+import time
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -21,7 +22,19 @@ MEMBERS = {
 }
 
 
+FAULTS = []  # what the server does to the next requests: a status, or a cut connection
+
+
 class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if not FAULTS:
+            super().do_GET()
+        elif (fault := FAULTS.pop(0)) == "cut":
+            with self.send_head() as file:
+                self.wfile.write(file.read(100))
+        elif fault != "hang up":
+            self.send_error(fault)
+
     def log_message(self, *arguments):
         pass
 
@@ -40,6 +53,8 @@ def archive(tmp_path, monkeypatch):
     path = tmp_path / f"site/UD_Wolof-WTB/archive/refs/tags/r{download.RELEASE}.tar.gz"
     path.parent.mkdir(parents=True)
     write_archive(path, MEMBERS)
+    FAULTS.clear()
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
     (tmp_path / "home").mkdir()
     monkeypatch.chdir(tmp_path / "home")
     with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "site")) as server:
@@ -66,6 +81,31 @@ def test_a_second_run_needs_no_server_and_keeps_edits(run, archive, tmp_path):
     second = run("download", "UD_Wolof-WTB")
     assert (second.exit_code, second.stdout) == (0, first.stdout)
     assert (tmp_path / "home/wo_wtb/test.conllu").read_text() == "edited"
+
+
+def test_passing_faults_are_outlasted(run, tmp_path):
+    FAULTS.extend([503, 429, "cut", "hang up"])
+    assert run("download", "wo_wtb").exit_code == 0
+    assert (tmp_path / "home/wo_wtb/train.conllu").read_text() == "first\n\nsecond\n\n"
+
+
+@pytest.mark.parametrize(("status", "n_tries"), [(503, 5), (404, 1)])
+def test_a_lasting_fault_is_reported(run, status, n_tries):
+    FAULTS.extend([status] * 10)
+    result = run("download", "wo_wtb")
+    assert (result.exit_code, os.listdir(), len(FAULTS)) == (1, [], 10 - n_tries)
+    assert f"says {status}" in result.stderr
+
+
+@pytest.mark.parametrize("mirror", ["127.0.0.1", "ftp://127.0.0.1", "http://127.0.0.1:port"])
+def test_a_mirror_must_be_a_url(run, mirror):
+    result = run("download", "wo_wtb", "--mirror", mirror)
+    assert result.exit_code == 2 and "starts with http" in result.stderr
+
+
+def test_a_licence_cannot_act_on_the_terminal(run, archive):
+    write_archive(archive, MEMBERS | {"README.md": README.replace("CC", "\x1b]0;CC\a")})
+    assert r"Licence: \x1b]0;CC\x07 BY-SA" in run("download", "wo_wtb").stderr
 
 
 def test_another_folder_is_not_touched(run):
