@@ -24,7 +24,7 @@ from models import (
 )
 from trees import heads_of, is_tree, sentences
 
-import arcwise
+import arcwise.neural  # turns telemetry off before the libraries load below
 from arcwise import storage
 from arcwise.config import to_yaml
 from arcwise.errors import DataError, UsageError
@@ -124,8 +124,8 @@ def test_a_missing_extra_gives_the_install_command(tmp_path):
     parsing = run_without(["onnxruntime"], "parse", TEST, "-m", tmp_path / "model")
     training = run_without(["torch"], "mst", "train", TRAIN, "-c", "neural", "-m", tmp_path / "new")
     assert parsing.returncode == training.returncode == 1
-    assert "'arcwise[onnx]'" in parsing.stderr
-    assert "'arcwise[neural]'" in training.stderr
+    assert "'.[onnx]'" in parsing.stderr
+    assert "'.[neural]'" in training.stderr
 
 
 def test_the_seed_alone_decides_the_model(tmp_path):
@@ -251,3 +251,33 @@ def test_weights_decide_between_files_that_disagree(any_spec, tmp_path):
 def test_an_epoch_may_draw_no_sentence(any_spec):
     model = train(f"{any_spec} epochs=2", weights=[1e-9], threads=1)
     assert all(is_tree(heads_of(rows)) for rows in sentences(model.parse(TEST.read_text())))
+
+
+def test_a_tokenizer_in_python_is_refused(tmp_path):
+    folder = make_encoder(tmp_path / "encoder", "roberta")
+    for path in folder.glob("tokenizer*"):
+        path.unlink()
+    (tmp_path / "vocabulary").write_text("a 1\nb 1\n")
+    (tmp_path / "merges").write_text("a b 1\n")
+    transformers.PhobertTokenizer(str(tmp_path / "vocabulary"), str(tmp_path / "merges")).save_pretrained(folder)
+    with pytest.raises(UsageError, match=r"Python code \(PhobertTokenizer\)"):
+        train(f"mst:transformer {SMALL} encoder={folder}")
+
+
+@pytest.mark.parametrize(
+    ("module", "library", "switch"),
+    [("graph", "onnxruntime", "ORT_DISABLE_TELEMETRY"), ("pretrained", "transformers", "HF_HUB_DISABLE_TELEMETRY")],
+)
+def test_telemetry_is_off_before_a_library_loads(module, library, switch):
+    """The process ends as the import begins, so that not even a failure sends anything."""
+    code = f"""
+import os, sys
+os.environ.pop("{switch}", None)
+def watch(event, arguments):
+    if event == "import" and arguments[0] == "{library}":
+        print(os.environ.get("{switch}"), flush=True)
+        os._exit(0)
+sys.addaudithook(watch)
+import arcwise.neural.{module}
+"""
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"1\n"

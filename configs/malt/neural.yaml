@@ -1,4 +1,4 @@
-description: A BiLSTM that scores greedy transitions; needs arcwise[neural]
+description: A BiLSTM that scores greedy transitions; needs the neural extra
 system: arc-hybrid
 epochs: 50
 single_root: auto

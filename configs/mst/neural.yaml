@@ -1,4 +1,4 @@
-description: A BiLSTM with a biaffine scorer; needs arcwise[neural]
+description: A BiLSTM with a biaffine scorer; needs the neural extra
 decoder: chu-liu-edmonds
 epochs: 80
 single_root: auto

@@ -1,4 +1,4 @@
-description: Fine-tunes a pretrained encoder, and needs only words; needs arcwise[neural]
+description: Fine-tunes a pretrained encoder, and needs only words; needs the neural extra
 encoder: FacebookAI/xlm-roberta-base
 decoder: chu-liu-edmonds
 epochs: 20

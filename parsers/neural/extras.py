@@ -17,4 +17,4 @@ def require_training() -> None:
 
 def _require(task: str, extra: str, modules: tuple[str, ...]) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
-        raise ArcwiseError(f"{task} needs {', '.join(missing)}; run: pip install 'arcwise[{extra}]'")
+        raise ArcwiseError(f"{task} needs {', '.join(missing)}; in arcwise's folder, run: pip install '.[{extra}]'")

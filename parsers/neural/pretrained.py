@@ -96,10 +96,16 @@ def _load(name: str) -> tuple[Any, Any]:
                 f"the encoder {name} is of type {config.model_type}; arcwise runs {', '.join(ARCHITECTURES)}, "
                 "with GELU and absolute positions"
             )
+        tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False, add_prefix_space=True)
+        if not hasattr(tokenizer, "backend_tokenizer"):
+            raise UsageError(
+                f"the tokenizer of the encoder {name} is Python code ({type(tokenizer).__name__}), which a model "
+                "cannot store; choose another encoder, such as FacebookAI/xlm-roberta-base"
+            )
         model = library.AutoModel.from_pretrained(name, config=config, dtype="float32", add_pooling_layer=False)
-        return model, library.AutoTokenizer.from_pretrained(name, trust_remote_code=False, add_prefix_space=True)
-    except (OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
+        return model, tokenizer
+    except (OSError, ValueError, ImportError) as error:  # the last from a tokenizer that needs a package of its own
+        cause = str(error).strip().partition("\n")[0]
         raise UsageError(
             f"cannot load the encoder {name} ({cause}); --set encoder= takes a Hugging Face model's name, or its folder"
         ) from error
