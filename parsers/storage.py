@@ -117,10 +117,13 @@ def _first_bytes(path: _Path) -> bytes:
 
 
 def _check_signature(path: _Path, sort: str) -> None:
-    if not stat.S_ISREG(os.stat(path).st_mode):
-        raise ModelError(f"{path} is not a regular file; a model cannot be a folder, a pipe or a device")
-    if is_model(path, sort):
-        return
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise ModelError(f"{path} is not a regular file; a model cannot be a folder, a pipe or a device")
+        if is_model(path, sort):
+            return
+    except OSError as error:
+        raise ModelError(f"{path}: the {sort} cannot be read: {error.strerror}") from None
     if is_model(path, CHECKPOINT):
         raise ModelError(f"{path} is a checkpoint, not a model; finish its training with --resume")
     if os.fspath(path).endswith(".mco") and _first_bytes(path).startswith(_ZIP_SIGNATURE):

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import arcwise
+from arcwise.errors import ModelError
 from arcwise.files import open_output
 
 TRAIN, DEV = (Path(__file__).parents[1] / "data" / f"sample-{name}.conllu" for name in ("train", "dev"))
@@ -171,3 +172,9 @@ def test_a_truncated_or_damaged_model_is_refused_by_name(run, model, tmp_path):
             result = run("parse", DEV, "-m", damaged, "-o", target)
             assert result.exit_code == 1 and str(damaged) in result.stderr
     assert target.read_text() == "old" and names(tmp_path) == ["damaged", "out"]
+
+
+@pytest.mark.parametrize("load", ["load", "load_tagger"])
+def test_a_missing_model_is_refused_by_name(tmp_path, load):
+    with pytest.raises(ModelError, match="absent: the model cannot be read: No such file"):
+        getattr(arcwise, load)(tmp_path / "absent")
