@@ -7,6 +7,7 @@ import typer
 
 import arcwise
 from arcwise.cli.options import Encoding, LeaveOut
+from arcwise.drawing.text import visible_document
 from arcwise.errors import UsageError
 from arcwise.file_kinds import Kind
 from arcwise.files import check_output
@@ -51,5 +52,5 @@ def info(
     else:
         loaded = (arcwise.load_tagger if storage.read(file).kind == "tagger" else arcwise.load)(file)
         facts = loaded.settings if config else loaded.describe()
-    text = json.dumps(facts, indent=2, ensure_ascii=False) + "\n" if as_json else to_yaml(facts)
+    text = visible_document(json.dumps(facts, indent=2, ensure_ascii=False)) + "\n" if as_json else to_yaml(facts)
     typer.echo(text.encode(), nl=False)

@@ -76,7 +76,8 @@ def is_stream(path: FilePath) -> bool:
 
 
 @contextmanager
-def _created(temporary: Path, permissions: int, target: object) -> Iterator[None]:
+def scratch_file(temporary: Path, permissions: int, target: object) -> Iterator[None]:
+    """Creates a file that goes when the block ends, or when a signal ends the process."""
     try:
         with _creating, _writing(target):
             _temporaries.add(temporary)
@@ -120,7 +121,7 @@ def check_output(
             if found is not kind and kind is not Kind.TREEBANK:
                 raise UsageError(f"{target} exists and is not {kind}; choose another name, or remove it first")
     if os.fspath(target) != "-" and (names := _temporary_for(target)):
-        with _created(names[0], 0o600, target):
+        with scratch_file(names[0], 0o600, target):
             pass
 
 
@@ -131,7 +132,7 @@ def atomic_path(target: FilePath) -> Iterator[Path]:
         yield Path(target)
         return
     temporary, final, mode = names
-    with _created(temporary, 0o666 if mode is None else 0o600, target):
+    with scratch_file(temporary, 0o666 if mode is None else 0o600, target):
         with _writing(target):
             permissions = stat.S_IMODE(temporary.stat().st_mode if mode is None else mode)
         yield temporary

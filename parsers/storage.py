@@ -96,12 +96,15 @@ def _first_bytes(path: _Path) -> bytes:
 
 
 def _check_signature(path: _Path, sort: Kind) -> None:
-    if not stat.S_ISREG(os.stat(path).st_mode):
-        raise ModelError(f"{path} is not a regular file; a model cannot be a folder, a pipe or a device")
-    if is_model(path, sort):
-        return
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise ModelError(f"{path} is not a regular file; a model cannot be a folder, a pipe or a device")
+        if is_model(path, sort):
+            return
+    except OSError as error:
+        raise ModelError(f"{path}: the {sort.name.lower()} cannot be read: {error.strerror}") from None
     if is_model(path, CHECKPOINT):
-        raise ModelError(f"{path} is a checkpoint, not a model; finish its training with --resume")
+        raise ModelError(f"{path} is a checkpoint, not a model; run its training command again to finish it")
     if os.fspath(path).endswith(".mco") and _first_bytes(path).startswith(_ZIP_SIGNATURE):
         raise ModelError(
             f"{path} is a model of the Java MaltParser, which arcwise cannot read; "

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from arcwise.drawing.text import visible, visible_document
 from arcwise.errors import UsageError
 
 if TYPE_CHECKING or not yaml.__with_libyaml__:
@@ -29,6 +30,13 @@ class _Loader(SafeLoader):
 class _Dumper(yaml.SafeDumper):
     """Quotes the strings that `_Loader` would take for numbers."""
 
+
+def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    """Only between double quotes can a character that would act on a terminal be spelled out."""
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, None if visible(text) == text else '"')
+
+
+_Dumper.add_representer(str, _represent_text)
 
 # YAML 1.1 takes `1e-3` for a string: it wants a dot, and a sign in the exponent.
 yaml.add_implicit_resolver(
@@ -56,4 +64,4 @@ def load(text: bytes, origin: str) -> Any:
 
 
 def dump(values: Any) -> str:
-    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+    return visible_document(yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120))

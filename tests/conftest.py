@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
 
+import arcwise.neural  # noqa: F401  (turns telemetry off before any test imports ONNX Runtime)
+
 settings.register_profile("arcwise", derandomize=True, deadline=None, database=None)
 settings.load_profile("arcwise")
 
