@@ -47,3 +47,9 @@ def test_untagged_trees_do_not_turn_off_the_check_of_tags(tmp_path):
     (path := tmp_path / "second").write_text(blanked(TRAIN.read_text() * 2, 2, 3, 4, 5))
     with pytest.raises(DataError, match="needs tags"):
         train("malt:fast epochs=1", [TRAIN, path]).parse(path.read_text())
+
+
+def test_one_stray_cell_does_not_make_a_column(tmp_path):
+    (path := tmp_path / "stray").write_text(blanked(TRAIN.read_text() * 4, 4).replace("NOUN\t_", "NOUN\tx", 1))
+    tagged = arcwise.train_tagger(path).tag(DEV.read_text())
+    assert {row[4] for rows in sentences(tagged) for row in rows} == {"_"}

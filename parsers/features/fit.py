@@ -35,7 +35,7 @@ def _explain(lexicon: Lexicon, rows: list[list[str]]) -> str:
         return "the model needs tags, and this sentence has none in UPOS or XPOS; tag it first, or train with --tagger"
     crossed = [tag in lexicon.tags[other] for name, other in (TAG_COLUMNS, TAG_COLUMNS[::-1]) for tag in found[name]]
     known = "; ".join(f"{name.upper()} such as {' '.join(tags[:5])}" for name, tags in lexicon.tags.items() if tags)
-    if 2 * sum(crossed) > len(crossed):
+    if 2 * sum(crossed) > len(crossed) > 1:
         return f"the two tag columns look swapped; the model takes {known}. UPOS is column 4, and XPOS column 5"
     return (
         f"the model does not know most of this sentence's tags ({' '.join(both[:8])}); it was trained on "
@@ -77,24 +77,25 @@ class Fit:
         for name in columns:
             n_unknown, n_empty = (int(counts[WHOLE_FIELDS[name]]) for counts in (self.n_unknown, self.n_empty))
             if name == "form":
-                expected = 1 - lexicon.novelty.get("form", 1)
-                if n >= FEWEST_FORMS and self._falls_short(n - n_unknown, expected, LEAST_KNOWN):
-                    yield name, f"the model does not know {n_unknown / n:.0%} of the words; is this another language?"
+                expected, n_spelled = 1 - lexicon.novelty.get("form", 1), n - n_empty
+                if n_spelled >= FEWEST_FORMS and _falls_short(n_spelled - n_unknown, n_spelled, expected, LEAST_KNOWN):
+                    yield name, f"{n_unknown / n_spelled:.0%} of the words are unknown; is this another language?"
             elif self._has_strange_tags(lexicon, name):
                 cause = f"{name.upper()} does not hold the model's tags for {n_unknown / n:.0%} of the words"
                 found, usual = (" ".join(tags[name][:MOST_EXAMPLES]) for tags in (self.strange_tags, lexicon.tags))
                 yield name, f"{cause} ({found}, where training had {usual} …), and counts as empty there"
-            elif self._falls_short(n - n_empty, share := lexicon.shares.get(name, 0), LEAST_PART[name]):
+            elif _falls_short(n - n_empty, n, share := lexicon.shares.get(name, 0), LEAST_PART[name]):
                 cause = f"{name.upper()} is empty for {n_empty / n:.0%} of the words"
                 yield (
                     name,
                     f"{cause}, but {'most' if share >= 0.5 else 'far more'} had it in training; expect lower accuracy",
                 )
 
-    def _falls_short(self, count: int, share: float, least_part: float) -> bool:
-        expected = self.n_words * share
-        return count < least_part * expected and expected - count > DEVIATIONS * math.sqrt(expected * (1 - share))
-
     def _has_strange_tags(self, lexicon: Lexicon, name: str) -> bool:
         tolerated = (STRANGE_TAGS + 2 * lexicon.novelty.get(name, 0)) * self.n_words
         return name in lexicon.filled and bool(self.n_unknown[WHOLE_FIELDS[name]] > max(tolerated, 1))
+
+
+def _falls_short(count: int, n_words: int, share: float, least_part: float) -> bool:
+    expected = n_words * share
+    return count < least_part * expected and expected - count > DEVIATIONS * math.sqrt(expected * (1 - share))

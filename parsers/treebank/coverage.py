@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from arcwise._core.batch import Batch, Field
 
 SURPRISE = 100.0  # in nats: so many empty cells in a row are no accident, even among numbers and symbols
+LEAST_SHARE, FEWEST_CELLS = 0.3, 20  # a rarer column may well be empty for pages
 
 
 def is_empty(batch: Batch, field: Field) -> NDArray[np.bool_]:
@@ -23,5 +24,6 @@ def is_annotated(batch: Batch, field: Field) -> NDArray[np.bool_]:
     usual_share = n_filled.sum() / lengths[has_any].sum()
     stretches = (has_any | (np.diff(files, prepend=0) != 0)).cumsum()
     n_empty = np.bincount(stretches, lengths * ~has_any)[stretches]
-    is_chance = usual_share < 1 and n_empty * -np.log1p(-usual_share) < SURPRISE
+    is_sparse = usual_share < LEAST_SHARE or n_filled.sum() < FEWEST_CELLS
+    is_chance = is_sparse or (usual_share < 1 and n_empty * -np.log1p(-usual_share) < SURPRISE)
     return np.repeat(has_any | is_chance & (np.bincount(files, n_filled) > 0)[files], lengths)

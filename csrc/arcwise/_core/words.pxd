@@ -12,7 +12,7 @@ cdef class Words:
     cdef readonly object table  # uint32 [token, column]; each sentence's tokens are NONE, ROOT, then its words
     cdef readonly object starts  # the first word of each sentence, then n_words
     cdef readonly object untagged  # per sentence: is neither tag column usable?
-    cdef readonly object n_empty  # per field: words whose cell is `_`
+    cdef readonly object n_empty  # per field: words whose cell is `_`; for FORM, numbers and symbols, which are never unknown
     cdef readonly object n_unknown  # per field: words whose value is not the model's, or whose tag column is foreign
     cdef readonly int32_t n_glued  # sentences that end in an unknown word with a stop joined to it
     cdef readonly object batch  # the text that the words come from; None in a selection

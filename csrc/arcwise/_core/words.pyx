@@ -135,6 +135,12 @@ cdef uint32_t read_number(Span text) noexcept nogil:
     return ZERO_VALUE + number
 
 
+cdef inline bint starts_with_letter(Span form) noexcept nogil:
+    """By its first byte alone: C2 and E2 lead Unicode's usual punctuation, and F0 its emoji."""
+    cdef uint8_t byte = form.data[0]
+    return (<uint8_t>((byte | 32) - c"a") < 26) | (byte > 0xC2) & (byte != 0xE2) & (byte < 0xF0)
+
+
 cdef inline bint is_stop(uint8_t byte) noexcept nogil:
     return byte == c"." or byte == c"?" or byte == c"!"
 
@@ -329,8 +335,8 @@ cdef class Extraction:
         cdef int32_t first = self.words.first_word[sentence], end = self.words.first_word[sentence + 1]
         cdef uint32_t* row = self.words.cells + <size_t>origin_of(self.words, sentence) * n_columns
         cdef Span text[N_SOURCES]
-        cdef int32_t n_forms = 0, n_lemmas = 0, n_feats = 0
-        cdef bint has_form, has_upos, has_xpos
+        cdef int32_t n_forms = 0, n_symbols = 0, n_lemmas = 0, n_feats = 0
+        cdef bint has_form, is_spelled, has_upos, has_xpos
         memset(&self.tally, 0, sizeof(Tally))
         for column in range(n_columns):
             row[column - n_columns] = NO_WORD_VALUE
@@ -353,12 +359,14 @@ cdef class Extraction:
             if not has_xpos:
                 self.copy(XPOS, text[<int>UPOS] if has_upos else EMPTY, row)
                 self.count_missing(XPOS, text[<int>XPOS])
-            n_forms += not has_form
+            is_spelled = starts_with_letter(text[<int>FORM])
+            n_forms += is_spelled and not has_form
+            n_symbols += not is_spelled
             n_lemmas += is_empty(text[<int>LEMMA])
             n_feats += is_empty(text[<int>FEATS])
             if word == end - 1:
                 self.tally.is_glued = not has_form and ends_in_stop(text[<int>FORM])
-        self.tally.n_unknown[<int>FORM] = n_forms
+        self.tally.n_unknown[<int>FORM], self.tally.n_empty[<int>FORM] = n_forms, n_symbols
         self.tally.n_empty[<int>LEMMA], self.tally.n_empty[<int>FEATS] = n_lemmas, n_feats
         return 0
 
