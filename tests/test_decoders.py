@@ -91,6 +91,30 @@ def test_k_best_matches_brute_force(projective, single_root):
         assert found_scores == pytest.approx(totals[expected])
 
 
+@pytest.mark.parametrize("single_root", [True, False])
+def test_long_projective_lists_match_brute_force(single_root):
+    """A chain of forced arcs before the first word fills the sentence up, and leaves the choices of a short problem."""
+    n_added = 90
+    for scores, trees, totals in random_problems(True, single_root, 1):
+        places = np.array([0, *range(n_added + 1, n_added + len(scores))])
+        padded = np.full((n_added + len(scores),) * 2, -np.inf)
+        padded[np.ix_(places, places)] = scores
+        padded[np.arange(2, n_added + 2), np.arange(1, n_added + 1)] = 0
+        found, found_scores = k_best(padded, 30, projective=True, single_root=single_root)
+        expected = np.argsort(-totals)[: min(30, np.isfinite(totals).sum())]
+        assert found[:, n_added:].tolist() == places[trees[expected]].tolist()
+        assert found_scores == pytest.approx(totals[expected])
+
+
+@pytest.mark.parametrize("single_root", [True, False])
+def test_both_ways_to_list_projective_trees_agree(single_root):
+    """80 words are partitioned. One more, which can only hang from its neighbour, sends them to the chart."""
+    scores = np.full((82, 82), -np.inf)
+    scores[:81, :81], scores[80, 81] = np.random.RandomState(4).randn(81, 81), 0
+    short, long = (k_best(part, 20, projective=True, single_root=single_root) for part in (scores[:81, :81], scores))
+    assert long[0][:, :80].tolist() == short[0].tolist()
+
+
 @pytest.mark.parametrize("spread", [1, 30])
 @pytest.mark.parametrize("single_root", [True, False])
 @pytest.mark.parametrize("projective", [True, False])

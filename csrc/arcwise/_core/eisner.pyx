@@ -1,20 +1,16 @@
 """Eisner's (1996) O(n³) algorithm for the best projective tree."""
 
+cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
-from libcpp.vector cimport vector
 
 from arcwise._core.arcs cimport Arc, Arcs, Decoder
 from arcwise._core.words cimport NONE, ROOT
 
 
+@cython.final
 cdef class Eisner(Decoder):
     """Sentences longer than `longest` words are decoded in pieces, each hanging from the last word of the one before."""
-
-    cdef int32_t longest, size
-    # Charts are [head, other end], over the piece's words and the root at 0.
-    cdef vector[float] arc, incomplete, complete
-    cdef vector[int32_t] incomplete_split, complete_split
 
     def __init__(self, int32_t longest=2 ** 15):
         self.longest = max(longest, 1)

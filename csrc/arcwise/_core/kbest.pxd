@@ -4,6 +4,7 @@ from libcpp.queue cimport priority_queue
 from libcpp.vector cimport vector
 
 from arcwise._core.arcs cimport Arcs, Decoder
+from arcwise._core.chart_lists cimport ChartLists
 
 cdef struct Subset:  # the trees of its parent that agree with that one's best before `word`, and not at it
     int32_t parent, word
@@ -12,6 +13,7 @@ cdef struct Subset:  # the trees of its parent that agree with that one's best b
 
 cdef class KBest:
     cdef Decoder decoder
+    cdef ChartLists chart_lists  # for a projective decoder
     cdef Arcs allowed
     cdef vector[Subset] subsets
     cdef vector[int32_t] solved
@@ -20,6 +22,7 @@ cdef class KBest:
     cdef vector[double] scores
 
     cdef int32_t search(self, Arcs arcs, bint single_root, int32_t k) except -1 nogil
+    cdef int32_t read_chart(self, Arcs arcs, bint single_root, int32_t k) except -1 nogil
     cdef int restrict(self, Arcs arcs, int32_t subset) except -1 nogil
     cdef int solve(self, int32_t subset, bint single_root) except -1 nogil
     cdef int divide(self, int32_t subset, double score) except -1 nogil

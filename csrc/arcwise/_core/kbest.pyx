@@ -1,20 +1,35 @@
 """The k best trees under arc scores, exactly, for any decoder, by Lawler's (1972) partition of the remaining trees.
 
-A subset is decoded only when its bound, each word's best allowed arc, comes to the front of the queue.
+A subset is decoded only when its bound, each word's best allowed arc, comes to the front of the queue. That can
+still be once for each word of each tree, so a long sentence's projective trees are read from a single chart instead.
 """
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
+from libcpp.algorithm cimport sort
 
 from arcwise._core.arcs cimport find_arc
+from arcwise._core.eisner cimport Eisner
 from arcwise._core.words cimport NONE
 
 import numpy as np
+
+cdef enum:
+    LONGEST_PARTITIONED = 80  # the chart puts tied trees in another order, which would change saved models' parses
+
+
+cdef double score_of(Arcs arcs, const int32_t* heads) noexcept nogil:
+    cdef double score = 0
+    cdef int32_t word
+    for word in range(1, arcs.n_words + 1):
+        score += arcs.items[find_arc(arcs, heads[word - 1], word)].score
+    return score
 
 
 cdef class KBest:
     def __init__(self, Decoder decoder not None):
         self.decoder, self.allowed = decoder, Arcs()
+        self.chart_lists = ChartLists(decoder) if isinstance(decoder, Eisner) else None
 
     def best_trees(self, Arcs arcs not None, int32_t k, *, bint single_root):
         """Heads as [rank, word], and scores; fewer than k if there are no more."""
@@ -27,6 +42,8 @@ cdef class KBest:
         cdef double score
         self.heads.clear()
         self.scores.clear()
+        if self.chart_lists is not None and arcs.n_words > LONGEST_PARTITIONED:
+            return self.read_chart(arcs, single_root, k)
         self.solved.clear()
         self.subsets.assign(1, Subset(NONE, 0, NONE))
         self.queue = priority_queue[pair[double, int32_t]]()
@@ -44,6 +61,20 @@ cdef class KBest:
             self.divide(subset, score)
         return self.scores.size()
 
+    cdef int32_t read_chart(self, Arcs arcs, bint single_root, int32_t k) except -1 nogil:
+        """Ranks the chart's trees anew, because it sums their scores in single precision."""
+        cdef vector[pair[double, size_t]] ranking
+        cdef size_t n = arcs.n_words, rank, n_trees = self.chart_lists.search(arcs, single_root, k, self.solved)
+        cdef const int32_t* tree
+        for rank in range(n_trees):
+            ranking.push_back(pair[double, size_t](-score_of(arcs, &self.solved[rank * n]), rank))
+        sort(ranking.begin(), ranking.end())
+        for rank in range(n_trees):
+            tree = &self.solved[ranking[rank].second * n]
+            self.heads.insert(self.heads.end(), tree, tree + n)
+            self.scores.push_back(-ranking[rank].first)
+        return n_trees
+
     cdef int restrict(self, Arcs arcs, int32_t subset) except -1 nogil:
         """Gives the arcs that no tree of the subset has a score of minus infinity."""
         cdef const int32_t* tree
@@ -58,16 +89,13 @@ cdef class KBest:
         return 0
 
     cdef int solve(self, int32_t subset, bint single_root) except -1 nogil:
-        cdef int32_t start = self.solved.size(), word
-        cdef double score = 0
+        cdef int32_t start = self.solved.size()
         self.solved.resize(start + self.allowed.n_words + 1)
         if not self.decoder.decode(self.allowed, single_root, &self.solved[start]):
             self.solved.resize(start)
             return 0
-        for word in range(1, self.allowed.n_words + 1):
-            score += self.allowed.items[find_arc(self.allowed, self.solved[start + word - 1], word)].score
         self.subsets[subset].tree = start
-        self.queue.push(pair[double, int32_t](score, -subset))
+        self.queue.push(pair[double, int32_t](score_of(self.allowed, &self.solved[start]), -subset))
         return 0
 
     cdef int divide(self, int32_t subset, double score) except -1 nogil:
