@@ -112,6 +112,19 @@ def test_dynamic_oracles_name_exactly_the_moves_that_lose_least(name):
             moves += (chance.choice(legal),)
 
 
+@every_system
+def test_the_oracle_rebuilds_long_trees(name, options):
+    """Short trees of the system's class, side by side, in a sentence too long for the loss to be counted."""
+    chance = random.Random(2)
+    trees = [tree for tree in all_trees(5) if is_in_class(name, tree)]
+    for _ in range(10):
+        gold = [head and head + 5 * i for i, tree in enumerate(chance.choices(trees, k=41)) for head in tree]
+        if name == "covington" and options:  # looking at every pair of words spends the budget before the end
+            assert finish(start(name, options, gold, False), lambda at: at.best_moves()[0])[:80] == gold[:80]
+        else:
+            assert finish(start(name, options, gold, False), lambda at: chance.choice(at.best_moves())) == gold
+
+
 def test_the_lazy_oracle_swaps_less():
     gold = [2, 0, 2, 1, 6, 4]
 

@@ -16,7 +16,7 @@ from arcwise._core.labeller cimport Labeller
 from arcwise._core.oracles cimport GoldWord, Oracle
 from arcwise._core.program cimport LANES, Lanes
 from arcwise._core.random cimport next_random
-from arcwise._core.transitions cimport MOST_MOVES, SHIFT, State, System
+from arcwise._core.transitions cimport MOST_MOVES, SHIFT, State, System, budget_for_gold
 from arcwise._core.tree cimport Node, set_label
 from arcwise._core.views cimport show_arc, show_state
 from arcwise._core.weights cimport Learner, Scorer
@@ -262,8 +262,8 @@ cdef class BeamRun:
         cdef int32_t gold_step = NONE, rival_step = NONE, i
         cdef double violation, worst = 0
         self.start(sentence, single_root)
-        self.beam[self.width].state.budget = INT32_MAX
-        while self.advance():
+        budget_for_gold(&self.beam[self.width].state)
+        while self.beam[self.width].state.budget and self.advance():
             for i in range(self.n_live):
                 violation = self.beam[i].score - self.beam[self.width].score
                 if self.beam[i].n_errors and violation >= worst:

@@ -1,10 +1,10 @@
 """Derivations outside a parser: step by step from Python, or whole, to see what a system can build."""
 
-from libc.stdint cimport INT32_MAX, int32_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t
 from libcpp.vector cimport vector
 
 from arcwise._core.oracles cimport GoldWord, Oracle
-from arcwise._core.transitions cimport MOST_MOVES, State, System
+from arcwise._core.transitions cimport MOST_MOVES, State, System, budget_for_gold
 from arcwise._core.tree cimport Node
 
 import numpy as np
@@ -49,7 +49,7 @@ cdef class Derivation:
 
 
 def are_derivable(System system not None, Oracle oracle not None, const int32_t[::1] heads, const int32_t[::1] starts):
-    """For each sentence: do the oracle's moves rebuild its tree?"""
+    """For each sentence: do the oracle's moves rebuild its tree, as far as training follows them?"""
     cdef vector[Node] nodes = vector[Node](<size_t>np.diff(starts).max(initial=0) + 2)
     cdef vector[GoldWord] gold = vector[GoldWord](nodes.size())
     cdef uint8_t[::1] result = np.ones(starts.shape[0] - 1, np.uint8)
@@ -60,9 +60,9 @@ def are_derivable(System system not None, Oracle oracle not None, const int32_t[
             n_words = starts[sentence + 1] - starts[sentence]
             oracle.start(&gold[1], &heads[starts[sentence]], n_words)
             system.start(&state, &nodes[1], n_words, gold[1].n_pending == 1)
-            state.budget = INT32_MAX
+            budget_for_gold(&state)
             legal = system.legal(&state)
-            while legal and result[sentence]:
+            while legal and state.budget and result[sentence]:
                 move = oracle.static_move(&gold[1], &state, legal)
                 oracle.follow(&gold[1], &state, move)
                 system.apply(&state, move)

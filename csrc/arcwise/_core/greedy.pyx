@@ -2,14 +2,14 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX, int32_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 from libcpp.vector cimport vector
 
 from arcwise._core.labeller cimport HEAD_INPUT, Labeller
 from arcwise._core.oracles cimport GoldWord, Oracle
 from arcwise._core.program cimport LANES, Lanes
 from arcwise._core.random cimport happens, next_random
-from arcwise._core.transitions cimport SHIFT, State, System
+from arcwise._core.transitions cimport SHIFT, State, System, budget_for_gold
 from arcwise._core.tree cimport Node
 from arcwise._core.views cimport show_arc, show_state
 from arcwise._core.weights cimport Learner, Scorer
@@ -149,7 +149,7 @@ cdef class GreedyRun:
         if self.oracle is not None:
             self.oracle.start(&self.gold[job.tree], &self.gold_heads[self.words.first_word[sentence]], n_words)
             job.state.single_root &= self.gold[job.tree].n_pending == 1
-            job.state.budget = INT32_MAX
+            budget_for_gold(&job.state)
         self.skip_forced_shifts(job)
 
     cdef inline void apply(self, Job* job, int32_t move) noexcept nogil:
@@ -186,6 +186,8 @@ cdef class GreedyRun:
                     gold_labels[n_arcs] = self.gold_labels[word] if self.gold_heads[word] == head else NONE
                 n_arcs += 1
             self.skip_forced_shifts(job)
+            if has_oracle and not job.state.budget:
+                job.legal = 0  # the right moves may no longer be legal
         if n_arcs:
             self.labeller.label(
                 self.label_lanes, n_arcs, self.nodes.data(), &gold_labels[0] if is_learning else <int32_t*>NULL
@@ -208,7 +210,7 @@ cdef class GreedyRun:
             self.update(lane, scores, good, job.legal & ~best_moves)
         elif job.legal != best_moves:
             self.move_trace.note(self.move_lanes, lane, job.legal, best_moves)
-        if predicted != good and not self.is_static and self.oracle.is_dynamic:
+        if predicted != good and not self.is_static and job.state.n_words <= self.oracle.longest_dynamic:
             return predicted if happens(&self.random, self.exploration) else good
         return good
 

@@ -2,7 +2,8 @@
 
 A state's loss is the number of gold arcs out of reach, plus the cycles that the arcs made would form with those
 still in reach (Gómez-Rodríguez and Fernández-González 2015). It is exact when several roots are allowed; for 2-planar,
-given the assignment of arcs to planes (Fernández-González and Gómez-Rodríguez 2018). A move costs O(n) to judge.
+given the assignment of arcs to planes (Fernández-González and Gómez-Rodríguez 2018). A move costs O(n) to judge,
+so long sentences get a static oracle instead.
 """
 
 from libc.stdint cimport int32_t
@@ -10,7 +11,9 @@ from libcpp.vector cimport vector
 
 from arcwise._core.arcs cimport cross
 from arcwise._core.oracles cimport GoldWord, Oracle, cheapest
-from arcwise._core.transitions cimport CLOSING, LEFT, MOST_MOVES, READING, REDUCE, RIGHT, SHIFT, SWITCH, State
+from arcwise._core.transitions cimport (
+    CLOSING, LEFT, LONGEST_ORDINARY, MOST_MOVES, READING, REDUCE, RIGHT, SHIFT, SWITCH, State,
+)
 from arcwise._core.words cimport NONE, ROOT
 
 cpdef enum Family:
@@ -28,6 +31,26 @@ cdef struct Word:
     int32_t walk
 
 
+cdef int32_t canonical_move(const GoldWord* gold, const State* state, int32_t legal) noexcept nogil:
+    """Nivre's (2008) static oracle: goes down the stack for as long as b0 lacks a gold arc to its left."""
+    cdef int32_t b0 = state.b0, s0 = state.s0, dep = gold[b0].first_dep, active = 1 << state.plane
+    cdef int32_t planes = 0  # of the arcs that b0 lacks
+    if legal >> LEFT & 1 and gold[s0].head == b0 and gold[s0].planes & active:
+        return LEFT
+    if legal >> RIGHT & 1 and gold[b0].head == s0 and gold[b0].planes & active:
+        return RIGHT
+    if ROOT < gold[b0].head < b0 and state.nodes[b0].head == NONE:
+        planes = gold[b0].planes
+    while NONE < dep < b0 and not planes & active:
+        planes |= gold[dep].planes * (state.nodes[dep].head == NONE)
+        dep = gold[dep].next_dep
+    if legal >> REDUCE & 1 and (planes & active or not legal >> SHIFT & 1):
+        return REDUCE
+    if legal >> SWITCH & 1 and planes & ~active:
+        return SWITCH
+    return SHIFT if legal >> SHIFT & 1 else LEFT if legal >> LEFT & 1 else RIGHT
+
+
 cdef class LossOracle(Oracle):
     """It keeps scratch memory, so each thread needs its own."""
 
@@ -37,7 +60,7 @@ cdef class LossOracle(Oracle):
     cdef vector[int32_t] queue
 
     def __init__(self, Family family, *, bint two_planes=False):
-        self.is_dynamic, self.family, self.has_two_planes = True, family, two_planes
+        self.longest_dynamic, self.family, self.has_two_planes = LONGEST_ORDINARY, family, two_planes
 
     cdef void start(self, GoldWord* gold, const int32_t* heads, int32_t n_words) noexcept nogil:
         Oracle.start(self, gold, heads, n_words)
@@ -68,6 +91,8 @@ cdef class LossOracle(Oracle):
         cdef int32_t move, least = state.n_words
         if state.b0 == ROOT:
             return legal
+        if state.n_words > self.longest_dynamic:
+            return 1 << canonical_move(gold, state, legal)
         for move in range(SWITCH):
             if legal >> move & 1:
                 costs[move] = self.loss_after(gold, state, move)

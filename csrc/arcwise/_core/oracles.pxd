@@ -16,7 +16,7 @@ cdef struct GoldWord:  # word i is gold[i], and gold[NONE] exists
 
 
 cdef class Oracle:
-    cdef readonly bint is_dynamic
+    cdef int32_t longest_dynamic  # in a longer sentence, it guides only from states that have lost no gold arc
 
     cdef void start(self, GoldWord* gold, const int32_t* heads, int32_t n_words) noexcept nogil
     cdef int32_t best_moves(self, GoldWord* gold, State* state, int32_t legal) noexcept nogil

@@ -1,6 +1,4 @@
-class Oracle:
-    is_dynamic: bool
-
+class Oracle: ...
 class ArcHybridOracle(Oracle): ...
 
 class ArcStandardOracle(Oracle):

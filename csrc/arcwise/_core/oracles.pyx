@@ -121,7 +121,7 @@ cdef class ArcHybridOracle(Oracle):
     """
 
     def __cinit__(self):
-        self.is_dynamic = True
+        self.longest_dynamic = INT32_MAX
 
     cdef int32_t best_moves(self, GoldWord* gold, State* state, int32_t legal) noexcept nogil:
         cdef int32_t costs[MOST_MOVES]

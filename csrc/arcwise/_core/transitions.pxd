@@ -13,6 +13,9 @@ cdef enum:
     SWITCH = 4
     MOST_MOVES = 8
 
+cdef enum:
+    LONGEST_ORDINARY = 200  # words; in a longer sentence, derivations and oracles give up some exactness for time
+
 cdef enum Phase:
     READING
     UNSHIFTING  # arc-eager's buffer holds a word that came back from the stack
@@ -32,6 +35,11 @@ cdef struct State:
     Phase phase
     bint has_switched  # was the last move SWITCH?
     bint single_root
+
+
+cdef inline void budget_for_gold(State* state) noexcept nogil:
+    """Enough for any derivation of an ordinary sentence. Training leaves a longer one where its budget runs out."""
+    state.budget = max(state.budget, <int32_t>LONGEST_ORDINARY * <int32_t>LONGEST_ORDINARY // 2)
 
 
 cdef class System:

@@ -8,6 +8,9 @@ from libc.stdint cimport int32_t
 from arcwise._core.tree cimport attach, clear_tree, edit
 from arcwise._core.words cimport NONE, ROOT
 
+cdef enum:
+    KEPT_BY_SWITCH = 100  # words of each stack: all that features can address
+
 
 cdef inline void push(State* state) noexcept nogil:
     cdef int32_t word = state.b0
@@ -302,13 +305,23 @@ cdef class Planar(Closing):
 
 
 cdef void exchange_stacks(State* state) noexcept nogil:
-    """Features follow `below` for the active stack. Both stacks descend, so one merging walk meets each word once."""
-    cdef int32_t active = state.s0, inactive = state.t0, word
+    """Features follow `below` for the active stack. Both stacks descend, so one merging walk meets each word once.
+
+    In a long sentence each stack keeps only its top, or switches would take quadratic time, and a beam's record of
+    them quadratic memory.
+    """
+    cdef int32_t active = state.s0, inactive = state.t0, word, n_active = 0, n_inactive = 0
+    cdef int32_t deepest = <int32_t>KEPT_BY_SWITCH if state.n_words > LONGEST_ORDINARY else state.n_words
     cdef Node* node
     state.s0, state.t0, state.plane = inactive, active, 1 - state.plane
     while max(active, inactive) != NONE:
         word = max(active, inactive)
         node = edit(state.nodes, word, state.edited)
+        n_active, n_inactive = n_active + (word == active), n_inactive + (word == inactive)
+        if n_active == deepest:
+            node.below = NONE
+        if n_inactive == deepest:
+            node.below_other = NONE
         active = node.below if word == active else active
         inactive = node.below_other if word == inactive else inactive
         node.below, node.below_other = node.below_other, node.below
