@@ -51,6 +51,15 @@ def test_ilp_out_of_time_still_gives_a_tree():
     assert decoder.n_proved == 0
 
 
+def test_ilp_leaves_too_large_a_sentence_to_swap(monkeypatch):
+    solved = []
+    monkeypatch.setattr("arcwise.mst.ilp.solve", lambda factors, *_, **__: solved.append(factors.n_words) or (None, 0))
+    for n in (10, 50):  # the pairs of arcs that cross grow as n⁴
+        problem = Problem(n, [Kind.CROSSINGS], 0)
+        assert decode(problem, "ilp")[0] == decode(problem, "swap")[0]
+    assert solved == [10]
+
+
 @pytest.mark.parametrize(("name", "iterations", "least"), [("gibbs", 200, 8), ("belief", 10, 7), ("rerank", 200, 11)])
 def test_approximate_decoders_mostly_reach_the_optimum(name, iterations, least):
     n_optimal = 0

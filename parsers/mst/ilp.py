@@ -14,6 +14,7 @@ except ImportError as error:
     raise UsageError("the decoder ilp needs HiGHS; in arcwise's folder, run: pip install '.[ilp]'") from error
 
 EDGE = -1
+MOST_SCORES = 100_000  # in one sentence; each takes kilobytes of the solver's memory
 
 
 class _Program:
@@ -56,6 +57,7 @@ class _Program:
         if np.abs(values - values.round())[self.integers].max() > 1e-6:
             integers = np.array(self.integers, np.int32)
             solver.changeColsIntegrality(len(integers), integers, np.ones(len(integers), np.uint8))
+            solver.setOptionValue("time_limit", max(time_limit - solver.getRunTime(), 0.0))  # its clock starts anew
             solver.run()
             if solver.getInfo().primal_solution_status != highspy.SolutionStatus.kSolutionStatusFeasible:
                 return None, False

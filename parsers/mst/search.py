@@ -42,6 +42,10 @@ class Search:
         """Training needs a tree of high score, quickly."""
         return replace(self, decoder="swap") if self.decoder in ("gibbs-marginals", "belief", "ilp") else self
 
+    def for_judging(self) -> Self:
+        """For dev scores and calibration. `ilp` nearly always finds `swap`'s tree, thousands of times slower."""
+        return self.for_training() if self.decoder == "ilp" else self
+
     def run(self, scoring: Scoring) -> GraphRun:
         factors = Factors()
         decoder, beliefs = self.decoder_for(factors)
@@ -83,5 +87,5 @@ class Search:
                 from arcwise._core.outside import OutsideSolver
                 from arcwise.mst import ilp
 
-                return OutsideSolver(factors, partial(ilp.solve, time_limit=self.time_limit)), None
+                return OutsideSolver(factors, partial(ilp.solve, time_limit=self.time_limit), ilp.MOST_SCORES), None
         raise ValueError(f"unknown decoder '{self.decoder}'")
