@@ -284,3 +284,24 @@ def test_command_notes_a_different_tokenisation(run, write):
     result = run("evaluate", write("gold", "a/0/root b/1/dep c/1/dep"), write("system", "a/0/root bc/1/dep"))
     assert result.stdout.splitlines()[2].split()[:2] == ["3", "40.00"]
     assert "1 of 3 gold words align" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("scheme", "same", "changed", "cause"),
+    [
+        ("ud", "a/2/x b/0/root cd/2/x", "a/2/x b/0/root ce/2/x", "the text has 'ce a"),
+        ("ud", "ab/2 a/2/x b/0/root c/2/x d/2/x", "ax/2 a/2/x b/0/root c/2/x d/2/x", "only the multiword tokens"),
+        ("conllx", "ax/2 a/2/x b/0/root c/2/x d/2/x", "a/2/x b/0/root; c/0/root d/1/x", "a sentence starts here"),
+    ],
+)
+def test_files_of_many_blocks_are_compared_in_step(write, scheme, same, changed, cause):
+    """The blocks of the two files end in different places, and the changed file is not read to its end."""
+    n = 40_000
+    gold = write("gold", ";".join(["a/2/x b/0/root c/2/x d/2/x"] * n))
+    good = write("good", ";".join([same] * n))
+    bad = write("bad", ";".join([same] * (n // 4) + [changed] + [same] * n))
+    bad.write_text(bad.read_text() + "not a treebank\n")
+    assert [scores.sentences for scores in evaluate(gold, good, good, scheme=scheme).systems] == [n, n]
+    for systems in [bad], [good, bad]:
+        with pytest.raises(DataError, match=cause):
+            evaluate(gold, *systems, scheme=scheme)

@@ -1,5 +1,7 @@
 """Finds each gold word in a system's file, and refuses a file that holds another text."""
 
+from collections.abc import Iterator
+from itertools import chain
 from os.path import commonprefix
 
 import numpy as np
@@ -7,12 +9,67 @@ from numpy.typing import NDArray
 
 from arcwise._core import alignment as kernel
 from arcwise.errors import DataError
-from arcwise.evaluation.annotation import Annotation, Indices, renumber
+from arcwise.evaluation.annotation import Annotation, Flags, Indices, Piece, Reading, renumber
 from arcwise.evaluation.schemes import Scheme, without_spaces
 
 UNALIGNED = kernel.UNALIGNED
 EXCERPT_WORDS = 5
 EXCERPT_CHARACTERS = 60
+
+
+def read_in_step(gold: Reading, system: Reading, *, by_words: bool) -> tuple[Annotation, Annotation]:
+    """Both files whole, or only until just after their first difference, for which they must then be refused.
+
+    `by_words` finds what `require_same_words_and_sentences` refuses, and otherwise what `align` does under ud.
+    """
+    streams = gold.pieces(), system.pieces()
+    if by_words:
+        differ = _leftovers(*(map(_word_keys, stream) for stream in streams)) is not None
+    else:
+        differ = _texts_differ(gold.form_strings, *(map(_token_forms, stream) for stream in streams))
+    if not differ:
+        return gold.whole(), system.whole()
+    for stream in streams:
+        next(stream, None)  # for the message's excerpts
+    return gold.so_far(), system.so_far()
+
+
+def _leftovers(one: Iterator[Indices], other: Iterator[Indices]) -> tuple[Indices, Indices] | None:
+    """Takes from both streams until their values differ, and returns what it took from there on; None if never."""
+    left = right = nothing = np.zeros(0, np.int32)
+    while True:
+        left = left if len(left) else next(filter(len, one), nothing)
+        right = right if len(right) else next(filter(len, other), nothing)
+        if not len(left) and not len(right):
+            return None
+        shared = min(len(left), len(right))
+        if not shared or not np.array_equal(left[:shared], right[:shared]):
+            return left, right
+        left, right = left[shared:], right[shared:]
+
+
+def _word_keys(piece: Piece) -> Indices:
+    keys = piece.forms.copy()
+    keys[piece.starts] = ~keys[piece.starts]
+    return keys
+
+
+def _token_forms(piece: Piece) -> Indices:
+    _, starts_token, forms = _find_tokens(piece.forms, piece.multiword_tokens)
+    return forms[starts_token]
+
+
+def _texts_differ(strings: list[str], one: Iterator[Indices], other: Iterator[Indices]) -> bool:
+    """Spells the tokens out only from where they first differ."""
+    spellings: list[str] = []
+
+    def characters(forms: Indices) -> Indices:
+        spellings.extend(map(without_spaces, strings[len(spellings) :]))
+        return np.frombuffer("".join(map(spellings.__getitem__, forms.tolist())).encode("utf-32-le"), np.int32)
+
+    if (taken := _leftovers(one, other)) is None:
+        return False
+    return _leftovers(map(characters, chain(taken[:1], one)), map(characters, chain(taken[1:], other))) is not None
 
 
 def align(gold: Annotation, system: Annotation, scheme: Scheme) -> Indices:
@@ -22,19 +79,20 @@ def align(gold: Annotation, system: Annotation, scheme: Scheme) -> Indices:
         remedy = "the conllx scheme needs the same words and sentences in both files (--scheme ud aligns tokenisations)"
         require_same_words_and_sentences(gold, system, remedy)
     elif not (has_same_words and np.array_equal(gold.multiword_tokens, system.multiword_tokens)):
-        return _align_by_characters(gold, system, has_same_words)
+        return _align_by_characters(gold, system)
     return np.arange(gold.n_words, dtype=np.int32)
 
 
 def require_same_words_and_sentences(gold: Annotation, system: Annotation, remedy: str) -> None:
     word = _first_difference(gold.forms.codes, system.forms.codes)
-    if word is not None:
-        raise _mismatch(_Text(gold, as_tokens=False), word, _Text(system, as_tokens=False), word, remedy)
-    sentence = _first_difference(gold.starts, system.starts)
+    n_same = gold.n_words if word is None else word
+    sentence = _first_difference(*(file.starts[: file.starts.searchsorted(n_same)] for file in (gold, system)))
     if sentence is not None:
         word = int(min(gold.starts[sentence], system.starts[sentence]))
         verb = "starts" if word == system.starts[sentence] else "goes on"
         raise system.error(word, f"a sentence {verb} here, unlike at {gold.place(word)}; {remedy}")
+    if word is not None:
+        raise _mismatch(_Text(gold, as_tokens=False), word, _Text(system, as_tokens=False), word, remedy)
 
 
 def _first_difference(one: Indices, other: Indices) -> int | None:
@@ -45,20 +103,27 @@ def _first_difference(one: Indices, other: Indices) -> int | None:
     return None if len(one) == len(other) else shared
 
 
+def _find_tokens(forms: Indices, multiword_tokens: Indices) -> tuple[Flags, Flags, Indices]:
+    """For each word: is it in a multiword token, does it start a token and, if so, that token's form."""
+    first, stop, form = multiword_tokens.T
+    depth = np.zeros(len(forms) + 1, np.int8)
+    depth[first] += 1
+    depth[stop] -= 1
+    is_multiword = depth.cumsum(dtype=np.int8)[:-1] > 0
+    starts_token = ~is_multiword
+    starts_token[first] = True
+    token_forms = forms.copy()
+    token_forms[first] = form
+    return is_multiword, starts_token, token_forms
+
+
 class _Text:
     """A file as running text: a multiword token stands in for its words, unless `as_tokens` is false."""
 
     def __init__(self, file: Annotation, *, as_tokens: bool = True):
         self.file = file
-        first, stop, form = (file.multiword_tokens if as_tokens else file.multiword_tokens[:0]).T
-        depth = np.zeros(file.n_words + 1, np.int8)
-        depth[first] += 1
-        depth[stop] -= 1
-        self.is_multiword = depth.cumsum(dtype=np.int8)[:-1] > 0
-        self.starts_token = ~self.is_multiword
-        self.starts_token[first] = True
-        self.token_forms = file.forms.codes.copy()  # meaningful where a token starts
-        self.token_forms[first] = form
+        tokens = file.multiword_tokens if as_tokens else file.multiword_tokens[:0]
+        self.is_multiword, self.starts_token, self.token_forms = _find_tokens(file.forms.codes, tokens)
 
     def spell(self, spellings: NDArray[np.object_]) -> str:
         return "".join(spellings[self.token_forms[self.starts_token]].tolist())
@@ -75,7 +140,7 @@ class _Text:
         return repr(" ".join(strings[form] for form in forms)[:EXCERPT_CHARACTERS])
 
 
-def _align_by_characters(gold: Annotation, system: Annotation, has_same_words: bool) -> Indices:
+def _align_by_characters(gold: Annotation, system: Annotation) -> Indices:
     forms = system.forms.strings
     bare_forms = [without_spaces(form) for form in forms]
     spellings = np.array(bare_forms, dtype=object)
@@ -86,9 +151,11 @@ def _align_by_characters(gold: Annotation, system: Annotation, has_same_words: b
     if spelled[0] != spelled[1]:
         character = len(commonprefix(spelled))  # noqa: RUF071 (text, not paths)
         gold_word, system_word = (int(text.spans(lengths)[1].searchsorted(character, "right")) for text in texts)
+        shared = min(gold.n_words, system.n_words)  # neither need have been read to its end
+        has_same_words = np.array_equal(gold.forms.codes[:shared], system.forms.codes[:shared])
         remedy = (
             "only the multiword tokens differ, which --scheme conllx ignores"
-            if has_same_words
+            if has_same_words and max(gold_word, system_word) < shared
             else "both files must hold the same text"
         )
         raise _mismatch(texts[0], gold_word, texts[1], system_word, remedy)

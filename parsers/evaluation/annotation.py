@@ -1,10 +1,10 @@
 """A whole file as one integer array per column, without its text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,6 +92,106 @@ class Annotation:
         return DataError(cause, file=self.file, line=int(self.lines[word]))
 
 
+class Piece(NamedTuple):
+    """The words of one batch, numbered from 0 within it. The fields are as in `Annotation`."""
+
+    forms: Indices
+    starts: Indices  # [n_sentences]
+    multiword_tokens: Indices
+
+
+class Reading:
+    """A file that is read only as far as it is asked for. A gold file must hold trees, which may have several roots."""
+
+    def __init__(
+        self,
+        file: str,
+        batches: Iterator[Batch],
+        vocabularies: dict[Field, Vocabulary],
+        *,
+        is_gold: bool,
+        with_brackets: bool,
+    ):
+        self._file, self._batches, self._vocabularies = file, batches, vocabularies
+        self._is_gold, self._with_brackets = is_gold, with_brackets
+        self.form_strings = vocabularies[Field.FORM].strings
+        # Buffers that grow in place need half the memory of pieces joined at the end.
+        self._buffers: defaultdict[str, bytearray] = defaultdict(bytearray)
+        self._marks = [(0, 0, 0)]  # the numbers of words, sentences and multiword tokens after each batch
+
+    def pieces(self) -> Iterator[Piece]:
+        """From the start of the file, however much of it was read before."""
+        index = 1
+        while index < len(self._marks) or self._advance():
+            words, sentences, tokens = map(slice, self._marks[index - 1], self._marks[index])
+            yield Piece(
+                self._integers(Field.FORM.name)[words].copy(),  # a view would keep the buffer from growing
+                self._integers("starts")[sentences] - words.start,
+                self._integers("multiword_tokens").reshape(-1, 3)[tokens] - np.array([words.start] * 2 + [0], np.int32),
+            )
+            index += 1
+
+    def whole(self) -> Annotation:
+        while self._advance():
+            pass
+        return self.so_far()
+
+    def so_far(self) -> Annotation:
+        """The result shares the buffers, so nothing more can be read."""
+        n_words = self._marks[-1][0]
+        if n_words == 0:
+            raise DataError("there are no sentences to score", file=self._file)
+
+        def column(field: Field) -> Column:
+            return Column(self._integers(field.name), self._vocabularies[field].strings)
+
+        return Annotation(
+            file=self._file,
+            starts=np.append(self._integers("starts"), np.int32(n_words)),
+            heads=self._integers("heads"),
+            is_well_attached=np.frombuffer(self._buffers["is_well_attached"], np.bool_),
+            lines=np.frombuffer(self._buffers["lines"], np.uint32),
+            multiword_tokens=self._integers("multiword_tokens").reshape(-1, 3),
+            forms=column(Field.FORM),
+            lemmas=column(Field.LEMMA),
+            upos=column(Field.UPOS),
+            xpos=column(Field.XPOS),
+            feats=column(Field.FEATS),
+            labels=column(Field.DEPREL),
+            brackets=self._integers("brackets").reshape(-1, 2) if "brackets" in self._buffers else None,
+        )
+
+    def _integers(self, name: str) -> Indices:
+        return np.frombuffer(self._buffers[name], np.int32)
+
+    def _advance(self) -> bool:
+        """Reads one batch, or returns false at the end."""
+        if (batch := next(self._batches, None)) is None:
+            return False
+        buffers, (n_words, n_sentences, n_tokens) = self._buffers, self._marks[-1]
+        starts, heads = batch.starts, batch.heads(strict=False)
+        is_well_attached = (heads >= 0) & ~is_on_cycle(heads, starts)
+        if self._is_gold and not is_well_attached.all():
+            raise _gold_fault(batch, int(is_well_attached.argmin()))
+        first_words = starts[:-1] + n_words
+        in_file = heads + np.repeat(first_words - 1, np.diff(starts))
+        in_file[heads == 0] = ROOT
+        in_file[heads < 0] = UNATTACHED
+        tokens = self._vocabularies[Field.FORM].encode_multiword_tokens(batch, n_words)
+        buffers["starts"] += first_words.tobytes()
+        buffers["heads"] += in_file.tobytes()
+        buffers["is_well_attached"] += is_well_attached.tobytes()
+        buffers["lines"] += line_numbers(batch).tobytes()
+        buffers["multiword_tokens"] += tokens.tobytes()
+        for field, vocabulary in self._vocabularies.items():
+            buffers[field.name] += vocabulary.encode(batch, field).tobytes()
+        if self._with_brackets and (heads < 0).all():
+            for spans in read_brackets(batch, n_words):
+                buffers["brackets"] += np.array(spans, np.int32).tobytes()
+        self._marks.append((n_words + batch.n_words, n_sentences + batch.n_sentences, n_tokens + len(tokens)))
+        return True
+
+
 class AnnotationReader:
     """Reads files so that equal values get equal codes in all of them."""
 
@@ -99,53 +199,12 @@ class AnnotationReader:
         self._options = options
         self._vocabularies = {field: Vocabulary() for field in CODED_FIELDS}
 
-    def read(self, source: Source, *, is_gold: bool, with_brackets: bool = False) -> Annotation:
-        """A gold file must hold trees, which may have several roots."""
-        # Buffers that grow in place need half the memory of pieces joined at the end.
-        buffers: defaultdict[str, bytearray] = defaultdict(bytearray)
-        forms, n_words = self._vocabularies[Field.FORM], 0
-        for batch in read_batches(source, self._options):
-            starts, heads = batch.starts, batch.heads(strict=False)
-            is_well_attached = (heads >= 0) & ~is_on_cycle(heads, starts)
-            if is_gold and not is_well_attached.all():
-                raise _gold_fault(batch, int(is_well_attached.argmin()))
-            first_words = starts[:-1] + n_words
-            in_file = heads + np.repeat(first_words - 1, np.diff(starts))
-            in_file[heads == 0] = ROOT
-            in_file[heads < 0] = UNATTACHED
-            buffers["starts"] += first_words.tobytes()
-            buffers["heads"] += in_file.tobytes()
-            buffers["is_well_attached"] += is_well_attached.tobytes()
-            buffers["lines"] += line_numbers(batch).tobytes()
-            buffers["multiword_tokens"] += forms.encode_multiword_tokens(batch, n_words).tobytes()
-            for field, vocabulary in self._vocabularies.items():
-                buffers[field.name] += vocabulary.encode(batch, field).tobytes()
-            if with_brackets and (heads < 0).all():
-                for spans in read_brackets(batch, n_words):
-                    buffers["brackets"] += np.array(spans, np.int32).tobytes()
-            n_words += batch.n_words
-        if n_words == 0:
-            raise DataError("there are no sentences to score", file=source_name(source))
-        buffers["starts"] += np.array([n_words], np.int32).tobytes()
+    def open(self, source: Source, *, is_gold: bool, with_brackets: bool = False) -> Reading:
+        batches = read_batches(source, self._options)
+        return Reading(source_name(source), batches, self._vocabularies, is_gold=is_gold, with_brackets=with_brackets)
 
-        def column(field: Field) -> Column:
-            return Column(np.frombuffer(buffers[field.name], np.int32), self._vocabularies[field].strings)
-
-        return Annotation(
-            file=source_name(source),
-            starts=np.frombuffer(buffers["starts"], np.int32),
-            heads=np.frombuffer(buffers["heads"], np.int32),
-            is_well_attached=np.frombuffer(buffers["is_well_attached"], np.bool_),
-            lines=np.frombuffer(buffers["lines"], np.uint32),
-            multiword_tokens=np.frombuffer(buffers["multiword_tokens"], np.int32).reshape(-1, 3),
-            forms=column(Field.FORM),
-            lemmas=column(Field.LEMMA),
-            upos=column(Field.UPOS),
-            xpos=column(Field.XPOS),
-            feats=column(Field.FEATS),
-            labels=column(Field.DEPREL),
-            brackets=np.frombuffer(buffers["brackets"], np.int32).reshape(-1, 2) if "brackets" in buffers else None,
-        )
+    def read(self, source: Source, *, is_gold: bool) -> Annotation:
+        return self.open(source, is_gold=is_gold).whole()
 
 
 def _gold_fault(batch: Batch, first_faulty: int) -> DataError:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from arcwise.errors import DataError, UsageError
-from arcwise.evaluation.alignment import require_same_words_and_sentences
+from arcwise.evaluation.alignment import read_in_step, require_same_words_and_sentences
 from arcwise.evaluation.annotation import UNATTACHED, Annotation, AnnotationReader
 from arcwise.evaluation.comparison import Comparison
 from arcwise.evaluation.induction import ShortSentences, adjacent_baselines
-from arcwise.evaluation.schemes import choose_scheme
+from arcwise.evaluation.schemes import Scheme, choose_scheme
 from arcwise.evaluation.scores import Evaluation, score
 from arcwise.treebank import ReadOptions, Source
 
@@ -49,12 +49,19 @@ def compare(
     if [os.fspath(source) for source in (gold, *systems)].count("-") > 1:
         raise UsageError("standard input (-) can stand for only one of the files")
     reader = AnnotationReader(ReadOptions(encoding=encoding))
-    reference = _require_parsed(reader.read(gold, is_gold=True), "name the annotated file first")
     is_induction = baselines or max_length is not None
+    reading = reader.open(gold, is_gold=True)
+
+    def read(system: Source) -> tuple[Annotation, Annotation]:
+        output = reader.open(system, is_gold=False, with_brackets=is_induction)
+        return read_in_step(reading, output, by_words=is_induction or chosen is Scheme.CONLLX)
+
+    reference, output = read(systems[0]) if systems else (reading.whole(),) * 2
+    _require_parsed(reference, "name the annotated file first")
     short = None if max_length is None else ShortSentences(reference, max_length)
     scored = short.of(reference) if short else reference
-    for system in systems:
-        output = reader.read(system, is_gold=False, with_brackets=is_induction)
+    for index, system in enumerate(systems):
+        output = read(system)[1] if index else output
         if output.brackets is None and not _is_only_tagged(output, reference):
             _require_parsed(output, "score the output of `arcwise parse`, or give --max-length to score brackets")
         if is_induction:
