@@ -1,13 +1,17 @@
-"""Input past each limit of docs/limits.md is refused by a process that has little memory and CPU time."""
+"""Input past each limit of docs/limits.md is refused, and input within them is handled, by a process that has little
+memory and CPU time."""
 
 import gzip
+import random
 import resource
 import subprocess
 import sys
 
 import pytest
 from models import TRAIN, trained, word_salad
-from trees import sentences
+from trees import heads_of, is_tree, sentences
+
+from arcwise.malt.systems import SYSTEMS
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
 
@@ -53,6 +57,52 @@ def test_words_in_a_sentence(capped, tmp_path):
     (tmp_path / "long").write_text(word_salad([10_001]))
     assert [len(rows) for rows in sentences(parse(capped, "fits").stdout)] == [10_000]
     assert_refused(parse(capped, "long"), 1, "more than 10,000 words")
+
+
+def tangled_tree(n):
+    """One sentence in which each word hangs from any word, so that arcs are long and cross."""
+    chance, rows = random.Random(0), sentences(word_salad([n]))[0]
+    order = chance.sample(range(1, n + 1), n)
+    heads = {word: order[chance.randrange(i)] if i else 0 for i, word in enumerate(order)}
+    return "".join("\t".join([*row[:6], str(heads[i]), "dep", "_", "_\n"]) for i, row in enumerate(rows, 1)) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("system", "beam"), [*((name, 1) for name in SYSTEMS), ("covington", 4), ("swap-lazy", 4), ("2-planar", 16)]
+)
+def test_training_on_the_longest_sentence(capped, tmp_path, system, beam):
+    (tmp_path / "long").write_text(tangled_tree(10_000))
+    result = train(capped, "long", "--set", f"system={system}", "--set", f"beam={beam}", "--set", "epochs=2")
+    assert result.returncode == 0, result.stderr[-1000:]
+    (rows,) = sentences(capped("parse", "long", "-m", "new.model").stdout)
+    assert is_tree(heads_of(rows))
+
+
+@pytest.mark.parametrize(("spec", "n_words"), [("mst decoder=rerank epochs=2", 400), ("mst:fast decoder=eisner", 200)])
+def test_lists_of_long_projective_trees(capped, tmp_path, spec, n_words):
+    trained(spec).save("model")
+    (tmp_path / "long").write_text(word_salad([n_words]))
+    trees = {tuple(heads_of(rows)) for rows in sentences(parse(capped, "long", "--k-best", 200).stdout)}
+    assert len(trees) == 200
+    assert all(map(is_tree, trees))
+
+
+@pytest.mark.parametrize("options", [(), ("--scheme", "conllx"), ("--baselines",)], ids=str)
+@pytest.mark.parametrize(
+    ("gold", "system", "cause"),
+    [
+        ("endless.gz", "other.gz", "other.gz, line 1: the text has 'else"),
+        ("endless.gz", "short", "the text ends where endless.gz, line 4"),
+        ("short", "endless.gz", "endless.gz, line 4: the text goes on"),
+    ],
+)
+def test_evaluation_stops_at_a_mismatch(capped, tmp_path, gold, system, cause, options):
+    sentence = WORD + b"2\tword\tword\tNOUN\tNN\t_\t1\tdep\t_\t_\n\n"
+    endless = gzip.compress(sentence * (MB // len(sentence))) * 4096  # 4 GB of text
+    (tmp_path / "endless.gz").write_bytes(endless)
+    (tmp_path / "other.gz").write_bytes(gzip.compress(sentence.replace(b"word", b"else")) + endless)
+    (tmp_path / "short").write_bytes(sentence)
+    assert_refused(capped("evaluate", gold, system, *options), 1, cause)
 
 
 def test_bytes_in_a_line(capped, tmp_path):
