@@ -42,12 +42,12 @@ benchmark:
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf .venv build dist *.egg-info csrc/arcwise/_core/*.so
+	rm -rf .venv build dist *.egg-info csrc/arcwise/_core/*.so csrc/arcwise/_core/*/*.so
 
 ifneq ($(origin VENV),command line)
 # The install is editable, so only the kernels and the build's own files make it stale.
 BUILT = $(VENV)/built-$(if $(filter 1,$(ARCWISE_CHECKED)),checked,fast)
-KERNELS = $(wildcard $(addprefix csrc/arcwise/_core/*.,pyx pxd h))
+KERNELS = $(wildcard $(addprefix csrc/arcwise/_core/*/*.,pyx pxd h))
 LIST_EXTRA = import sys, tomllib; \
 	print(*tomllib.load(sys.stdin.buffer)["project"]["optional-dependencies"][sys.argv[1]], sep="\n")
 

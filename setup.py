@@ -20,11 +20,11 @@ SHARED_UTILITY = "arcwise._core._cyutility"
 
 def kernel(source: Path) -> Extension:
     return Extension(
-        f"arcwise._core.{source.stem}",
+        f"arcwise._core.{source.parent.name}.{source.stem}",
         [str(source)],
         language="c++",
         include_dirs=[str(CORE)],
-        depends=[str(header) for header in CORE.glob("*.h")],
+        depends=[str(header) for header in CORE.glob("*/*.h")],
         define_macros=[("_GLIBCXX_ASSERTIONS", "1")] if CHECKED else [],
         # Fused multiply-add rounds differently, and models must not depend on the CPU.
         extra_compile_args=["-std=c++17", *OPTIMIZATION, *SANITIZER, "-ffp-contract=off"],
@@ -39,13 +39,14 @@ setup(
         "arcwise.cli",
         "arcwise.configs",
         "arcwise._core",
+        *(f"arcwise._core.{name}" for name in find_packages(str(CORE))),
         *(f"arcwise.{name}" for name in find_packages("parsers")),
     ],
     package_data={"": ["*.pyx", "*.pxd", "*.pyi", "*.h", "*.yaml", "*/*.yaml", "*.txt", "py.typed"]},
     ext_modules=cythonize(
         [
             Extension(SHARED_UTILITY, [], extra_compile_args=["-O2", "-g0"]),
-            *map(kernel, sorted(CORE.glob("*.pyx"))),
+            *map(kernel, sorted(CORE.glob("*/*.pyx"))),
         ],
         include_path=["csrc"],
         build_dir="build/checked" if CHECKED else "build/cython",

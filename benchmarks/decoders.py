@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 import arcwise
-from arcwise.learning.epochs import attachment_scores
+from arcwise.learning.scores import attachment_scores
 from arcwise.mst.parser import MstParser
 from arcwise.mst.search import USUAL_ITERATIONS, DecoderName
-from arcwise.parser import Parse, Request
-from arcwise.treebank import read_trees
+from arcwise.pipeline.doc import Doc
+from arcwise.pipeline.stage import Request
+from arcwise.treebank import Parse, read_trees
 
 DECODERS: list[DecoderName] = ["ilp", "swap", "gibbs", "gibbs-marginals", "belief", "rerank"]
 SETTINGS = ["global_parts=true", "sequences.features=[]", "calibrate=false"]  # every decoder can score these parts
@@ -23,14 +24,14 @@ def main() -> None:
     options.add_argument("dev")
     options.add_argument("--sentences", type=int, default=200, help="of DEV, evenly spaced; ilp is slow")
     given = options.parse_args()
-    parser = arcwise.train("mst", given.train, settings=SETTINGS, threads=1).pipeline.parser
+    parser = arcwise.train("mst", given.train, settings=SETTINGS, threads=1).stages[-1]
     assert isinstance(parser, MstParser)
     dev = read_trees(given.dev)
     gold = dev.select(np.unique(np.linspace(0, dev.batch.n_sentences - 1, given.sentences).astype(int)))
-    words = parser.lexicon.extract(gold.batch)
+    words = parser.layout.extract(Doc(gold.batch))
 
     def tree_scores(parse: Parse) -> np.ndarray:
-        ranking = parser.parse(words, Request(k_best=1, forced_heads=parse.heads)).ranking
+        ranking = parser.parse(words, Request(k_best=1), parse.heads).ranking
         assert ranking is not None
         return ranking.scores
 

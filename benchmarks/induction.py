@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+import arcwise
 from arcwise.evaluation import evaluate
-from arcwise.induction import ccm, dmv
+from arcwise.induction import ccm
 
 PRESETS = ("classic", "default")
 COLUMNS = ("Adjacent word", "DMV classic", "DMV default", "Right-branching", "CCM classic", "CCM default")
@@ -15,7 +16,7 @@ COLUMNS = ("Adjacent word", "DMV classic", "DMV default", "Right-branching", "CC
 
 def measure(train: Path, test: Path, scratch: Path) -> list[float]:
     for preset in PRESETS:
-        dmv.train(train, config=preset).parse_files(test, scratch / f"dmv-{preset}", threads=1)
+        arcwise.train("dmv", train, config=preset).parse_files(test, scratch / f"dmv-{preset}", threads=1)
         ccm.induce_brackets(train, scratch / f"ccm-{preset}", inputs=test, config=preset)
     outputs = [scratch / f"{model}-{preset}" for model in ("dmv", "ccm") for preset in PRESETS]
     *systems, left, right = evaluate(test, *outputs, scheme="ud", max_length=10, baselines=True).systems

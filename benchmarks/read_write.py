@@ -4,8 +4,8 @@ import sys
 
 import numpy as np
 
-from arcwise.file_kinds import Kind
-from arcwise.files import open_output
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import open_output
 from arcwise.treebank import Batch, Field, Strings, map_batches, render
 
 

@@ -116,7 +116,7 @@ def tagging(bench: Bench) -> Results:
         if bench.with_peer_tagger and not theirs.exists():
             measure(*YARDSTICK, "train", train, theirs, "tagger")
         taggers: dict[str, tuple[object, ...]] = {
-            "arcwise": (ARCWISE, "tag", "apply", "-m", ours, "--threads", 1, "-o", bench.output, INPUT)
+            "arcwise": (ARCWISE, "tag", "apply", "--retag", "-m", ours, "--threads", 1, "-o", bench.output, INPUT)
         }
         if theirs.exists():
             taggers["UDPipe"] = (*YARDSTICK, "parse", theirs, INPUT, bench.output, "tagger")

@@ -5,27 +5,11 @@ from typing import Annotated, Any, Literal
 import typer
 from typer.core import TyperCommand
 
-from arcwise.cli.options import (
-    Dev,
-    Device,
-    Encoding,
-    InputFormat,
-    LeaveOut,
-    NewModel,
-    Output,
-    Overrides,
-    Quiet,
-    Seed,
-    Threads,
-    Treebanks,
-    WithTagger,
-)
-from arcwise.cli.parse import Cluster
+import arcwise
+from arcwise.cli.options import Encoding, InputFormat, NewModel, Output, Quiet, Treebanks, WithTagger
 from arcwise.cli.progress import show_progress
-from arcwise.cli.reweigh import fine_tune, interpolate
 from arcwise.cli.stack import PARSER_HELP
-from arcwise.cli.train import saving, with_device
-from arcwise.cluster import open_cluster
+from arcwise.cli.training import saving, trains
 
 Threshold = Annotated[
     float | None,
@@ -54,12 +38,12 @@ class _ManyUnlabeled(TyperCommand):
 
 
 @adapt.command("self-train", cls=_ManyUnlabeled)
+@trains(without=["weights"])
 def self_train(
     treebanks: Treebanks,
     unlabeled: Annotated[
         list[str], typer.Option("--unlabeled", metavar="FILE...", help="Text of the new domain; its trees are ignored.")
     ],
-    model: NewModel,
     parser: Annotated[str, typer.Option("--parser", metavar="PARSER", help=f"What to train: {PARSER_HELP}")] = "malt",
     partner: Annotated[
         str | None,
@@ -80,17 +64,9 @@ def self_train(
     ] = None,
     weight: Annotated[float, typer.Option("--weight", metavar="W", help="Of added sentences; TRAIN's have 1.")] = 1.0,
     input_format: InputFormat = "conllu",
-    dev: Dev = None,
-    overrides: Overrides = None,
     tagger: WithTagger = False,
-    device: Device = None,
-    seed: Seed = 1,
-    threads: Threads = None,
-    cluster: Cluster = None,
-    encoding: Encoding = "utf-8",
-    skip_invalid: LeaveOut = False,
-    quiet: Quiet = False,
-) -> None:
+    **shared: Any,
+) -> "arcwise.Model":
     """Train on a treebank, and on unlabeled text as models parse it.
 
     By default it adds the sentences that a transition parser and a graph parser agree on. --format is that of the
@@ -103,34 +79,21 @@ def self_train(
     """
     from arcwise.adaptation import self_training
 
-    with (
-        saving(model, quiet, [parser, partner, *(teachers or ())]) as (progress, save),
-        open_cluster(cluster, threads, progress) as workers,
-    ):
-        save(
-            self_training.self_train(
-                treebanks,
-                unlabeled,
-                parser=parser,
-                partner=partner,
-                teachers=teachers or (),
-                selection=selection,
-                threshold=threshold,
-                rounds=rounds,
-                max_words=max_words,
-                weight=weight,
-                dev=dev,
-                settings=with_device(overrides, device),
-                tagger=tagger,
-                seed=seed,
-                threads=threads,
-                cluster=workers,
-                encoding=encoding,
-                unlabeled_format=input_format,
-                skip_invalid=skip_invalid,
-                progress=progress,
-            )
-        )
+    return self_training.self_train(
+        treebanks,
+        unlabeled,
+        parser=parser,
+        partner=partner,
+        teachers=teachers or (),
+        selection=selection,
+        threshold=threshold,
+        rounds=rounds,
+        max_words=max_words,
+        weight=weight,
+        tagger=tagger,
+        unlabeled_format=input_format,
+        **shared,
+    )
 
 
 @adapt.command()
@@ -159,7 +122,7 @@ def select(
     with show_progress(quiet=quiet) as progress:
         selection.select(
             files,
-            None if output == "-" else output,
+            output,
             threshold=threshold,
             least_certain=least_certain,
             encoding=encoding,
@@ -167,5 +130,47 @@ def select(
         )
 
 
-adapt.command("fine-tune")(fine_tune)
-adapt.command("interpolate")(interpolate)
+@adapt.command("fine-tune")
+@trains(without=["device", "cluster"])
+def fine_tune(
+    treebanks: Treebanks,
+    old: Annotated[str, typer.Option("--from", metavar="MODEL", help="A linear parser or a tagger to start from.")],
+    **shared: Any,
+) -> "arcwise.Model":
+    """Go on training a model on a little new data.
+
+    It keeps its settings and table sizes, and learns new words, tags and labels. A tagger inside is tuned too.
+
+    Example:
+      arcwise adapt fine-tune flights.conllu --from web.model -m flights.model
+    """
+    from arcwise.adaptation import fine_tuning
+
+    return fine_tuning.fine_tune(old, treebanks, **shared)
+
+
+@adapt.command()
+def interpolate(
+    first: Annotated[str, typer.Argument(metavar="MODEL", help="A linear parser or a tagger.")],
+    second: Annotated[str, typer.Argument(metavar="MODEL", help="Another of the same kind.")],
+    model: NewModel,
+    weight: Annotated[
+        float | None,
+        typer.Option("--weight", metavar="W", min=0, max=1, show_default="0.5", help="Of the first model."),
+    ] = None,
+    dev: Annotated[str | None, typer.Option("--dev", metavar="DEV", help="Choose the weight on this file.")] = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+) -> None:
+    """Make one model of two, which adds up their scores with weights.
+
+    The result holds both, so it parses about half as fast. Two taggers each tag, and for each word the one whose
+    weighted confidence is higher decides.
+
+    Example:
+      arcwise adapt interpolate web.model flights.model --dev flights-dev.conllu -m both.model
+    """
+    from arcwise.adaptation import interpolation
+
+    with saving(model, quiet, [first, second]) as (progress, save):
+        save(interpolation.interpolate(first, second, weight=weight, dev=dev, encoding=encoding, progress=progress))

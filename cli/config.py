@@ -1,6 +1,5 @@
 """`arcwise config`."""
 
-from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -8,9 +7,8 @@ import typer
 from arcwise.cli.options import Overrides
 from arcwise.errors import UsageError
 
-TAGGER = "tag"
 FEATURES = "features"
-INDUCED = ("dmv", "ccm")
+CCM = "ccm"  # has settings, but makes no model
 
 
 def config(
@@ -32,29 +30,21 @@ def config(
       arcwise config mst my.yaml
       arcwise config features
     """
-    from msgspec import Struct
-
-    from arcwise.config import suggest, to_yaml
-    from arcwise.registry import PARSERS
+    from arcwise.models.registry import KINDS
+    from arcwise.system.config import suggest, to_yaml
 
     if topic is not None and name is None and ":" in topic:
         topic, _, name = topic.partition(":")
-    if topic not in (None, FEATURES, TAGGER, *PARSERS, *INDUCED):
-        raise UsageError(
-            f"'{topic}' is neither a parser nor `features`; {suggest(topic, [*PARSERS, TAGGER, *INDUCED, FEATURES])}"
-        )
-    if topic is not None and topic != FEATURES:
-        if topic == TAGGER:
-            from arcwise.tagger.training import resolve_tagger
+    if topic not in (None, *(topics := [*dict.fromkeys(kind.command for kind in KINDS.values()), CCM, FEATURES])):
+        raise UsageError(f"'{topic}' is neither a parser nor `features`; {suggest(topic, topics)}")
+    if topic == CCM:
+        from arcwise.induction.ccm import resolve_settings
 
-            settings: Struct | dict[str, object] = resolve_tagger(name, overrides or ())
-        elif topic in INDUCED:
-            settings = import_module(f"arcwise.induction.{topic}").resolve_settings(name, overrides or ())
-        else:
-            from arcwise.recipe import Recipe
+        typer.echo(to_yaml(resolve_settings(name, overrides or ())).encode(), nl=False)
+    elif topic is not None and topic != FEATURES:
+        from arcwise.training.recipes import Recipe
 
-            settings = Recipe.of(topic, name, overrides or ()).all_settings
-        typer.echo(to_yaml(settings).encode(), nl=False)
+        typer.echo(to_yaml(Recipe.of(topic, name, overrides or ()).settings).encode(), nl=False)
     elif overrides:
         raise UsageError("--set changes a parser's settings; name the parser, as in `arcwise config malt --set ...`")
     elif name is not None:
@@ -66,7 +56,7 @@ def config(
 
 
 def _list_presets() -> None:
-    from arcwise.config import list_presets
+    from arcwise.system.config import list_presets
 
     typer.echo("Presets (`arcwise config PARSER PRESET` prints one):")
     _print_rows({f"{preset.parser} {preset.name}": preset.description for preset in list_presets()})
@@ -74,7 +64,7 @@ def _list_presets() -> None:
 
 
 def _list_feature_sets() -> None:
-    from arcwise.config import feature_sets, read_yaml
+    from arcwise.system.config import feature_sets, read_yaml
 
     typer.echo("Feature sets (`arcwise config features NAME` prints one):")
     contents = {name: read_yaml(path) for name, path in feature_sets().items()}
@@ -82,7 +72,7 @@ def _list_feature_sets() -> None:
 
 
 def _print_feature_set(name: str) -> None:
-    from arcwise.config import feature_sets, suggest
+    from arcwise.system.config import feature_sets, suggest
 
     paths = feature_sets()
     if name not in paths:

@@ -5,21 +5,17 @@ from typing import Annotated
 
 import typer
 
-from arcwise import conversion
-from arcwise.cli.options import Encoding, Quiet, Threads
+from arcwise.cli.options import Encoding, Inputs, Output, Quiet, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.errors import UsageError
-from arcwise.malt.pseudo_projective import CoveredRoots, LiftingOrder, Strategy
+from arcwise.treebank import conversion
 from arcwise.treebank.formats import FormatName, OutputFormatName
+from arcwise.treebank.pseudo_projective import CoveredRoots, LiftingOrder, Strategy
 
 
 def convert(
-    inputs: Annotated[
-        list[str] | None, typer.Argument(metavar="INPUT", help="Files to convert; none or - is standard input.")
-    ] = None,
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="OUT", show_default="standard output", help="The file to write.")
-    ] = "-",
+    inputs: Inputs = None,
+    output: Output = "-",
     input_format: Annotated[
         FormatName | None, typer.Option("--from", show_default="by name, else CoNLL", help="The format of the input.")
     ] = None,
@@ -71,7 +67,7 @@ def convert(
             progress.note("No INPUT was given, so reading the terminal; Ctrl-D ends it.")
         conversion.convert(
             inputs or ["-"],
-            None if output == "-" else output,
+            output,
             input_format=input_format,
             output_format=output_format,
             input_encoding=encoding,

@@ -33,7 +33,7 @@ def download(
       arcwise download wo_wtb -o treebanks
       arcwise download --list | grep German
     """
-    from arcwise import download as ud
+    from arcwise.treebank import download as ud
 
     if list_all:
         typer.echo("\n".join(f"{name}\t{repository}" for name, repository in ud.repositories().items()))

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from arcwise.cli.options import Encoding
 from arcwise.errors import UsageError
-from arcwise.file_kinds import Kind
-from arcwise.files import check_output, open_output
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import check_output, open_output
 
 if TYPE_CHECKING:
     from arcwise.evaluation import Comparison, Evaluation
@@ -95,27 +94,23 @@ def evaluate(
         raise UsageError("--json and --tsv both say what to print; give one")
     if report is not None and (baselines or max_length is not None):
         raise UsageError("--report draws whole parsed files; give --max-length or --baselines in a run without it")
-    analysis, systems = None, systems or []
+    systems = systems or []
     check_output(None, Kind.OTHER, [gold, *systems])
-    if by or report is not None:
-        from arcwise.evaluation.analysis import analyse
-        from arcwise.evaluation.factors import choose_factors
-
-        comparisons = evaluation.compare(
-            gold, *systems, scheme=scheme, encoding=encoding, max_length=max_length, baselines=baselines
-        )
-        factors = choose_factors(by) if by else []
-        if report is None:
-            analysis = analyse(comparisons, factors, seed=seed)
-        else:
-            analysis = _write_report(report, [gold, *systems], comparisons, seed).only(factors)
-        result = replace(analysis.evaluation, max_length=max_length)
-        analysis = replace(analysis, evaluation=result)
-    else:
+    if report is None:
         result = evaluation.evaluate(
-            gold, *systems, scheme=scheme, encoding=encoding, max_length=max_length, baselines=baselines
+            gold,
+            *systems,
+            scheme=scheme,
+            encoding=encoding,
+            max_length=max_length,
+            baselines=baselines,
+            by=by or (),
+            seed=seed,
         )
-    _print(result, analysis if by else None, as_json=as_json, as_tsv=as_tsv)
+    else:
+        comparisons = evaluation.compare(gold, *systems, scheme=scheme, encoding=encoding)
+        result = _write_report(report, [gold, *systems], comparisons, by or [], seed)
+    _print(result, cast("Analysis", result) if by else None, as_json=as_json, as_tsv=as_tsv)
     for system in result.systems:
         if system.aligned_words < system.words:
             typer.echo(
@@ -125,27 +120,31 @@ def evaluate(
             )
 
 
-def _write_report(target: str, inputs: list[str], comparisons: Iterable["Comparison"], seed: int) -> "Analysis":
+def _write_report(
+    target: str, inputs: list[str], comparisons: Iterable["Comparison"], by: list[str], seed: int
+) -> "Evaluation":
+    from arcwise.evaluation import Evaluation
     from arcwise.evaluation.analysis import analyse
     from arcwise.evaluation.factors import choose_factors
     from arcwise.evaluation.report import render
 
     if target in ("", "-"):
         raise UsageError("--report needs a file's name, such as errors.html: the scores go to standard output")
+    factors = choose_factors(by) if by else []
     with open_output(target, inputs=inputs) as output:
         kept = list(comparisons)
         analysis = analyse(kept, choose_factors("all"), seed=seed)
         output.write(render(analysis, kept).encode())
-    return analysis
+    return analysis.only(factors) if by else Evaluation(analysis.scheme, analysis.systems)
 
 
 def _print(result: "Evaluation", analysis: "Analysis | None", *, as_json: bool, as_tsv: bool) -> None:
     if as_json:
-        typer.echo(json.dumps((analysis or result).as_dict()))
+        typer.echo(json.dumps(result.as_dict()))
     elif as_tsv:
         from arcwise.evaluation import tables
 
-        typer.echo(tables.as_tsv((analysis or result).as_dict()), nl=False)
+        typer.echo(tables.as_tsv(result.as_dict()), nl=False)
     else:
         typer.echo(_table(result))
         if analysis:

@@ -1,26 +1,20 @@
 """`arcwise induce`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from arcwise.cli.options import Config, Encoding, LeaveOut, NewModel, Output, Overrides, Quiet, Treebanks
+import arcwise
+from arcwise.cli.options import Config, Encoding, LeaveOut, Output, Overrides, Quiet, Treebanks
 from arcwise.cli.progress import show_progress
-from arcwise.cli.train import saving
+from arcwise.cli.training import trains
 
 induce = typer.Typer(help="Learn a grammar from tagged text that has no trees.", no_args_is_help=True)
 
 
 @induce.command()
-def dmv(
-    treebanks: Treebanks,
-    model: NewModel,
-    config: Config = "default",
-    overrides: Overrides = None,
-    encoding: Encoding = "utf-8",
-    skip_invalid: LeaveOut = False,
-    quiet: Quiet = False,
-) -> None:
+@trains(without=["dev", "weights", "device", "seed", "threads", "cluster"])
+def dmv(treebanks: Treebanks, config: Config = "default", **shared: Any) -> "arcwise.Model":
     """Learn a parser from tags alone: the Dependency Model with Valence.
 
     HEAD and DEPREL are never read. `arcwise parse` takes the result.
@@ -29,19 +23,7 @@ def dmv(
       arcwise induce dmv tagged.conllu -m dmv.model
       arcwise induce dmv tagged.conllu -m dmv.model -c classic --set tags=xpos
     """
-    from arcwise.induction.dmv import train
-
-    with saving(model, quiet) as (progress, save):
-        save(
-            train(
-                treebanks,
-                config=config,
-                settings=overrides or (),
-                encoding=encoding,
-                skip_invalid=skip_invalid,
-                progress=progress,
-            )
-        )
+    return arcwise.train("dmv", treebanks, config=config, **shared)
 
 
 @induce.command()
@@ -66,15 +48,15 @@ def ccm(
       arcwise induce ccm tagged.conllu --apply test.conllu | arcwise evaluate test.conllu - --max-length 10
     """
     from arcwise.induction.ccm import induce_brackets
+    from arcwise.treebank import ReadOptions
 
     with show_progress(quiet=quiet, writes_stdout=output == "-") as progress:
         induce_brackets(
             treebanks,
-            None if output == "-" else output,
+            output,
             inputs=inputs or None,
             config=config,
             settings=overrides or (),
-            encoding=encoding,
-            skip_invalid=skip_invalid,
+            options=ReadOptions(encoding, skip_invalid),
             progress=progress,
         )

@@ -7,10 +7,10 @@ import typer
 
 import arcwise
 from arcwise.cli.options import Encoding, LeaveOut
-from arcwise.drawing.text import visible_document
 from arcwise.errors import UsageError
-from arcwise.file_kinds import Kind
-from arcwise.files import check_output
+from arcwise.system.escapes import visible_document
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import check_output
 
 
 def info(
@@ -34,8 +34,8 @@ def info(
       arcwise info my.model --config > same.yaml
       arcwise info train.conllu
     """
-    from arcwise import storage
-    from arcwise.config import to_yaml
+    from arcwise.system import storage
+    from arcwise.system.config import to_yaml
     from arcwise.treebank.formats import guess_format
 
     check_output(None, Kind.OTHER, [file])
@@ -50,7 +50,7 @@ def info(
         with show_progress(quiet=True) as progress:
             facts = describe_treebank(file, ReadOptions(encoding, skip_invalid, input_format), progress)
     else:
-        loaded = (arcwise.load_tagger if storage.read(file).kind == "tagger" else arcwise.load)(file)
+        loaded = arcwise.load(file)
         facts = loaded.settings if config else loaded.describe()
     text = visible_document(json.dumps(facts, indent=2, ensure_ascii=False)) + "\n" if as_json else to_yaml(facts)
     typer.echo(text.encode(), nl=False)

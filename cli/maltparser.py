@@ -51,7 +51,7 @@ def _run(context: typer.Context) -> None:
     with show_progress(quiet=is_quiet, writes_stdout=given["m"] != "learn" and "o" not in given) as progress:
         modes.note_java_options(given, progress)
         if given["m"] == "info":
-            from arcwise.config import to_yaml
+            from arcwise.system.config import to_yaml
 
             typer.echo(to_yaml(modes.describe(given)).encode(), nl=False)
             return

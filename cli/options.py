@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from arcwise.files import codec_name
+from arcwise.system.files import codec_name
 
 Encoding = Annotated[
     str, typer.Option("--encoding", metavar="NAME", callback=codec_name, help="The encoding of the input.")
@@ -33,6 +33,7 @@ InputFormat = Annotated[
 PassThrough = Annotated[
     bool, typer.Option("--skip-invalid", help="Pass bad sentences through unchanged, and report each.")
 ]
+Retag = Annotated[bool, typer.Option("--retag", help="Let the model's tagger replace the given tags.")]
 
 # For training
 Treebanks = Annotated[list[str], typer.Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X files; - is standard input.")]
@@ -65,4 +66,8 @@ Weights = Annotated[
     typer.Option(
         "--weights", metavar="W,W…", help="How often an epoch takes each TRAIN file's sentences, such as 1,10."
     ),
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="local|ADDRESS|FILE.yaml", help="Share the work among Dask workers."),
 ]

@@ -6,18 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-import arcwise
-from arcwise.cli.options import Encoding, InputFormat, Inputs, Output, PassThrough, Quiet, Threads
+from arcwise.cli.options import Cluster, Encoding, InputFormat, Inputs, Output, PassThrough, Quiet, Retag, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.cluster import open_cluster
 from arcwise.errors import ModelError, UsageError
-from arcwise.file_kinds import Kind
-from arcwise.files import check_output
-
-Cluster = Annotated[
-    str | None,
-    typer.Option("--cluster", metavar="local|ADDRESS|FILE.yaml", help="Share the work among Dask workers."),
-]
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import check_output
 
 HELP = """Parse tagged CoNLL-U or CoNLL-X files with {models}.
 
@@ -51,7 +45,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         encoding: Encoding = "utf-8",
         skip_invalid: PassThrough = False,
         input_format: InputFormat = "conllu",
-        retag: Annotated[bool, typer.Option("--retag", help="Let the model's tagger replace the given tags.")] = False,
+        retag: Retag = False,
         keep_deps: Annotated[bool, typer.Option("--keep-deps", help="Keep DEPS and empty nodes.")] = False,
         keep_arcs: Annotated[
             bool, typer.Option("--keep-arcs", help="Keep every HEAD and DEPREL that the input has; complete the rest.")
@@ -66,13 +60,14 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         ] = None,
         quiet: Quiet = False,
     ) -> None:
+        from arcwise.models.model import load_parser
         from arcwise.treebank.shards import Shard
 
         share = None if shard is None else Shard.named(shard)
         if output_dir is not None and (output != "-" or guide_files):
             raise UsageError("--output-dir goes with neither --output nor --guide-file; leave one out")
         check_output(None, Kind.OTHER, [model])
-        loaded = arcwise.load(model)
+        loaded = load_parser(model)
         if parser not in (None, loaded.kind):
             raise ModelError(f"{model} was trained by {loaded.kind}, not {parser}; `arcwise parse` takes any model")
         with (
@@ -96,8 +91,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 progress=progress,
             )
             if output_dir is None:
-                target = None if output == "-" else output
-                loaded.parse_files(inputs or ["-"], target, guide_files=guide_files or (), **options)
+                loaded.parse_files(inputs or ["-"], output, guide_files=guide_files or (), **options)
             else:
                 from arcwise.cluster.folder import parse_into_folder
 

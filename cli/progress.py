@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from arcwise.cli.signals import BEFORE_FORCED_EXIT, registered
 from arcwise.cli.streams import say
-from arcwise.drawing.text import visible
 from arcwise.progress import Progress
+from arcwise.system.escapes import visible
 
 if TYPE_CHECKING:
     import rich.progress

@@ -24,8 +24,7 @@ def rerank(
     Example:
       arcwise rerank a.conllu b.conllu c.conllu -m accurate.model -o best.conllu
     """
-    from arcwise.ensemble import choosing
+    from arcwise.ensemble import reranking
 
     with show_progress(quiet=quiet, writes_stdout=output == "-") as progress:
-        target = None if output == "-" else output
-        choosing.rerank(arcwise.load(model), files, target, threads=threads, encoding=encoding, progress=progress)
+        reranking.rerank(arcwise.load(model), files, output, threads=threads, encoding=encoding, progress=progress)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from arcwise.cli.options import Encoding
+from arcwise.cli.options import Encoding, Output
 from arcwise.errors import UsageError
-from arcwise.files import open_output
+from arcwise.system.files import open_output
 
 MAX_SVG_SENTENCES = 200
 
@@ -22,9 +22,7 @@ def show(
         list[str] | None, typer.Option("--id", metavar="ID", help="Only the sentence with this sent_id; repeatable.")
     ] = None,
     as_svg: Annotated[bool, typer.Option("--svg", help="Draw SVG, as for an OUT named .svg.")] = False,
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="OUT", show_default="standard output", help="The file to write.")
-    ] = "-",
+    output: Output = "-",
     encoding: Encoding = "utf-8",
 ) -> None:
     """Draw trees in the terminal, or as SVG.

@@ -86,7 +86,7 @@ def _force_exit(number: int) -> None:
         cleaner = threading.Thread(target=_run, args=(BEFORE_FORCED_EXIT,), daemon=True)  # a terminal can block
         cleaner.start()
         cleaner.join(GRACE)
-        if abandon_outputs := getattr(sys.modules.get("arcwise.files"), "abandon_outputs", None):
+        if abandon_outputs := getattr(sys.modules.get("arcwise.system.files"), "abandon_outputs", None):
             abandon_outputs()
         os._exit(SIGNAL_STATUS + number)
 

@@ -1,26 +1,14 @@
 """`arcwise stack`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from arcwise.cli.options import (
-    Dev,
-    Device,
-    Encoding,
-    LeaveOut,
-    NewModel,
-    Output,
-    Overrides,
-    Quiet,
-    Seed,
-    Threads,
-    Treebanks,
-    WithTagger,
-)
-from arcwise.cli.parse import Cluster, parse_command
+import arcwise
+from arcwise.cli.options import Cluster, Encoding, LeaveOut, Output, Quiet, Seed, Threads, Treebanks, WithTagger
+from arcwise.cli.parse import parse_command
 from arcwise.cli.progress import show_progress
-from arcwise.cli.train import saving, with_device
+from arcwise.cli.training import trains
 from arcwise.cluster import open_cluster
 from arcwise.errors import UsageError
 
@@ -32,9 +20,9 @@ stack = typer.Typer(help="One parser guided by the trees of others.", no_args_is
 
 
 @stack.command()
+@trains()
 def train(
     treebanks: Treebanks,
-    model: NewModel,
     base: Annotated[str, typer.Option("--base", metavar="PARSER", help=f"The guided parser: {PARSER_HELP}")],
     guides: Annotated[
         list[str] | None, typer.Option("--guide", metavar="PARSER", help="A guide, named likewise; repeatable.")
@@ -43,55 +31,24 @@ def train(
         list[str] | None,
         typer.Option("--guide-file", metavar="FILE", help="Any parser's cross-validated trees for TRAIN; repeatable."),
     ] = None,
-    dev: Dev = None,
     dev_guide_files: Annotated[
         list[str] | None, typer.Option("--dev-guide-file", metavar="FILE", help="The same parser's trees for DEV.")
     ] = None,
     folds: Folds = 10,
-    overrides: Overrides = None,
     tagger: WithTagger = False,
-    device: Device = None,
-    seed: Seed = 1,
-    threads: Threads = None,
-    cluster: Cluster = None,
-    encoding: Encoding = "utf-8",
-    skip_invalid: LeaveOut = False,
-    quiet: Quiet = False,
-) -> None:
+    **shared: Any,
+) -> "arcwise.Model":
     """Train a parser that sees the trees of its guides.
 
-    One model holds them all; --set changes the base.
+    One model holds them all; --set changes the base, or as in guide1.epochs=5 a guide.
 
     Examples:
       arcwise stack train train.conllu -m stack.model --base mst --guide malt
       arcwise stack train train.conllu -m stack.model --base malt:accurate --guide mst --guide old.model
       arcwise stack train train.conllu -m stack.model --base mst --guide-file folds.conllu
     """
-    from arcwise.ensemble import stacking
-
-    with (
-        saving(model, quiet, [base, *(guides or ())]) as (progress, save),
-        open_cluster(cluster, threads, progress) as workers,
-    ):
-        save(
-            stacking.stack(
-                treebanks,
-                base,
-                guides or (),
-                guide_files=guide_files or (),
-                dev=dev,
-                dev_guide_files=dev_guide_files or (),
-                folds=folds,
-                settings=with_device(overrides, device),
-                tagger=tagger,
-                seed=seed,
-                threads=threads,
-                cluster=workers,
-                encoding=encoding,
-                skip_invalid=skip_invalid,
-                progress=progress,
-            )
-        )
+    files: Any = {"guide_files": guide_files or (), "dev_guide_files": dev_guide_files or ()}
+    return arcwise.stack(treebanks, base, guides or (), folds=folds, tagger=tagger, **files, **shared)
 
 
 @stack.command("folds")
@@ -125,7 +82,7 @@ def write_folds(
         stacking.write_folds(
             treebanks,
             guide,
-            None if output == "-" else output,
+            output,
             folds=folds,
             fold=fold,
             cluster=workers,
@@ -152,12 +109,10 @@ def join(
       arcwise stack join fold1.conllu fold2.conllu fold3.conllu --train train.conllu -o folds.conllu
     """
     from arcwise.ensemble import stacking
+    from arcwise.treebank import ReadOptions
 
     with show_progress(quiet=quiet) as progress:
-        target = None if output == "-" else output
-        stacking.join_fold_files(
-            treebanks, files, target, encoding=encoding, skip_invalid=skip_invalid, progress=progress
-        )
+        stacking.join_fold_files(treebanks, files, output, ReadOptions(encoding, skip_invalid), progress)
 
 
 stack.command("parse")(parse_command("stack"))

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any, NoReturn
 
-from arcwise.drawing.text import visible
+from arcwise.system.escapes import visible
 
 
 def say(message: str) -> None:

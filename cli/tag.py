@@ -1,16 +1,39 @@
 """`arcwise tag`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import arcwise
-from arcwise.cli.options import Encoding, InputFormat, Inputs, Output, PassThrough, Quiet, Threads
+from arcwise.cli.options import (
+    Config,
+    Encoding,
+    InputFormat,
+    Inputs,
+    Output,
+    PassThrough,
+    Quiet,
+    Retag,
+    Threads,
+    Treebanks,
+)
 from arcwise.cli.progress import show_progress
-from arcwise.cli.train import train_tagger
+from arcwise.cli.training import trains
 
 tag = typer.Typer(help="The tagger: UPOS, XPOS, FEATS and lemmas.", no_args_is_help=True)
-tag.command("train")(train_tagger)
+
+
+@tag.command()
+@trains(without=["device", "cluster"])
+def train(treebanks: Treebanks, config: Config = "default", **shared: Any) -> "arcwise.Model":
+    """Train a tagger on whichever of UPOS, XPOS, FEATS and LEMMA the files have.
+
+    They need no trees.
+
+    Example:
+      arcwise tag train train.conllu --dev dev.conllu -m tagger.model
+    """
+    return arcwise.train_tagger(treebanks, config=config, **shared)
 
 
 @tag.command()
@@ -19,6 +42,7 @@ def apply(
     inputs: Inputs = None,
     output: Output = "-",
     input_format: InputFormat = "conllu",
+    retag: Retag = False,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
     skip_invalid: PassThrough = False,
@@ -26,7 +50,7 @@ def apply(
 ) -> None:
     """Tag words.
 
-    Replaces the columns that the tagger learned, and nothing else.
+    Fills the empty cells of the columns that the tagger learned, in agreement with the given ones.
 
     Examples:
       arcwise tag apply words.conllu -m tagger.model -o tagged.conllu
@@ -36,7 +60,8 @@ def apply(
     with show_progress(quiet=quiet, writes_stdout=output == "-") as progress:
         tagger.tag_files(
             inputs or ["-"],
-            None if output == "-" else output,
+            output,
+            retag=retag,
             threads=threads,
             encoding=encoding,
             input_format=input_format,

@@ -5,23 +5,21 @@ from typing import Annotated, Literal
 
 import typer
 
-from arcwise.cli.options import Encoding, Quiet, Threads
+from arcwise.cli.options import Encoding, Output, Quiet, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.ensemble import voting
 from arcwise.ensemble.vote_weights import Grouping, VoteWeights, learn_weights
 from arcwise.errors import UsageError
-from arcwise.file_kinds import Kind
-from arcwise.files import check_output
-from arcwise.treebank import ReadOptions
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import check_output
+from arcwise.treebank import ReadOptions, open_treebank
 
 
 def vote(
     files: Annotated[
         list[str], typer.Argument(metavar="FILE", help="Two or more parses of the same sentences, the best first.")
     ],
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="OUT", show_default="standard output", help="The file to write.")
-    ] = "-",
+    output: Output = "-",
     method: Annotated[
         voting.Method,
         typer.Option("--method", help="The tree with most votes, the projective one, or each word on its own."),
@@ -70,17 +68,16 @@ def vote(
       arcwise vote a.dev b.dev c.dev --learn dev.conllu --by label -o w.json
       arcwise vote a.conllu b.conllu c.conllu --weights w.json
     """
-    target, options = None if output == "-" else output, ReadOptions(encoding, skip_invalid)
+    options = ReadOptions(encoding, skip_invalid)
     if learn is not None:
         if weights is not None or confidence:
             raise UsageError("--learn only writes weights; give --weights and --confidence when you vote with them")
         voting.check_members(files)
-        check_output(target, Kind.OTHER, [learn, *files])
-        learn_weights(learn, files, by or "overall", options).save(target)
+        check_output(output, Kind.OTHER, [learn, *files])
+        learn_weights(learn, files, by or "overall", options).save(output)
         return
     if by:
         raise UsageError("--by is a setting of --learn; add --learn GOLD")
-    check_output(target, Kind.TREEBANK, [weights])
     rules = voting.Rules(
         method=method,
         votes=votes,
@@ -90,8 +87,11 @@ def vote(
         confidence=confidence,
         keep_deps=keep_deps,
     )
-    with show_progress(quiet=quiet, writes_stdout=target is None) as progress:
-        voting.vote(files, target, rules, options, threads=threads, progress=progress)
+    with show_progress(quiet=quiet, writes_stdout=output == "-") as progress:
+        texts = voting.count_votes(files, rules, options, threads, progress)
+        with open_treebank(output, files, encoding, other_inputs=filter(None, [weights])) as out:
+            for text in texts:
+                out.write(text)
 
 
 def _read_weights(value: str) -> VoteWeights:

@@ -5,22 +5,22 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arcwise.ensemble.stacking import stack
-    from arcwise.evaluation import evaluate
-    from arcwise.model import Model, load
-    from arcwise.tagger.model import load_tagger, train_tagger
-    from arcwise.training import train
+    from arcwise.ensemble.voting import vote
+    from arcwise.evaluation.files import evaluate
+    from arcwise.models.model import Model, load, load_tagger
+    from arcwise.pipeline.doc import Doc, read
+    from arcwise.training.runs import train, train_tagger
 
 __version__ = "0.2.0"
-__all__ = ["Model", "evaluate", "load", "load_tagger", "stack", "train", "train_tagger"]
+__all__ = ["Doc", "Model", "evaluate", "load", "load_tagger", "read", "stack", "train", "train_tagger", "vote"]
 
 _MODULES = {
-    "Model": "model",
-    "evaluate": "evaluation",
-    "load": "model",
-    "load_tagger": "tagger.model",
-    "train_tagger": "tagger.model",
+    **dict.fromkeys(("Doc", "read"), "pipeline.doc"),
+    **dict.fromkeys(("Model", "load", "load_tagger"), "models.model"),
+    **dict.fromkeys(("train", "train_tagger"), "training.runs"),
+    "evaluate": "evaluation.files",
     "stack": "ensemble.stacking",
-    "train": "training",
+    "vote": "ensemble.voting",
 }
 
 
@@ -29,3 +29,7 @@ def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module 'arcwise' has no attribute '{name}'")
     return getattr(import_module(f"arcwise.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

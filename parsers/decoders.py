@@ -7,11 +7,11 @@ float32. The result holds the heads of words 1 to n.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arcwise._core.arcs import Arcs, Decoder
-from arcwise._core.eisner import Eisner
-from arcwise._core.kbest import KBest
-from arcwise._core.marginals import InsideOutside, MatrixTree
-from arcwise._core.spanning import ChuLiuEdmonds
+from arcwise._core.decode.arcs import Arcs, Decoder
+from arcwise._core.decode.eisner import Eisner
+from arcwise._core.decode.kbest import KBest
+from arcwise._core.decode.marginals import InsideOutside, MatrixTree
+from arcwise._core.decode.spanning import ChuLiuEdmonds
 
 
 def chu_liu_edmonds(scores: ArrayLike, *, single_root: bool = True) -> NDArray[np.int32]:

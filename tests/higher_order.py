@@ -7,7 +7,7 @@ from functools import cache, reduce
 import numpy as np
 from trees import crossings
 
-from arcwise._core.factors import Factors, Kind
+from arcwise._core.decode.factors import Factors, Kind
 
 NONE = -1
 

@@ -1,15 +1,16 @@
 """Small models trained on the sample treebank, and ways to look at their output."""
 
 import random
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from trees import heads_of, is_tree, sentences
 
 import arcwise
-from arcwise import storage
 from arcwise.errors import ModelError
 from arcwise.progress import Progress
+from arcwise.system import storage
 
 DATA = Path(__file__).parent.parent / "data"
 INPUTS = Path(__file__).parent / "inputs"
@@ -40,7 +41,10 @@ trained = cache(train)
 
 
 def model_bytes(model, folder):
-    model.save(folder / "saved.model")
+    """Without the names of the training files."""
+    replace(model, training={key: value for key, value in model.training.items() if key != "files"}).save(
+        folder / "saved.model"
+    )
     return (folder / "saved.model").read_bytes()
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arcwise._core.shapes import UNROOTED, Forest
+from arcwise._core.trees.shapes import UNROOTED, Forest
 
 
 def write(path, *sentences, forms=None, labels=None):

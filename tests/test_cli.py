@@ -9,7 +9,7 @@ import yaml
 
 import arcwise
 from arcwise.cli.app import COMMANDS
-from arcwise.config import feature_sets, list_presets
+from arcwise.system.config import feature_sets, list_presets
 
 DATA = Path(__file__).parents[1] / "data"
 TRAIN, DEV, TEST = (DATA / f"sample-{split}.conllu" for split in ("train", "dev", "test"))

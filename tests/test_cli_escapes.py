@@ -7,7 +7,7 @@ import yaml
 from models import TEST, train, trained
 
 from arcwise.cli import progress as display
-from arcwise.drawing.text import visible_document
+from arcwise.system.escapes import visible_document
 
 CODES = "\x1b]0;title\a\x9b2J\u202e"
 SHOWN = r"\x1b]0;title\x07\x9b2J\u202e"

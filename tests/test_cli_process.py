@@ -29,7 +29,7 @@ def imported_by(*arguments):
 def test_parsing_imports_only_what_it_needs(model):
     modules = imported_by("-m", "arcwise", "parse", TEXT, "-m", model)
     assert "numpy" in modules
-    assert not modules & {"rich", "yaml", "pooch", "requests", "arcwise.cli.train", "arcwise.download"}
+    assert not modules & {"rich", "yaml", "pooch", "requests", "arcwise.cli.train", "arcwise.treebank.download"}
 
 
 def test_numpy_waits_until_its_threads_are_set():

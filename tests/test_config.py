@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 import msgspec
 import pytest
 
-from arcwise import config
 from arcwise.errors import UsageError
+from arcwise.system import config
 
 
 class Training(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from trees import all_trees, is_projective, is_tree
 
-from arcwise._core.arcs import Arcs
-from arcwise._core.eisner import Eisner
+from arcwise._core.decode.arcs import Arcs
+from arcwise._core.decode.eisner import Eisner
 from arcwise.decoders import chu_liu_edmonds, eisner, k_best, marginals
 
 

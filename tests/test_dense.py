@@ -4,21 +4,23 @@ import numpy as np
 import pytest
 from models import TRAIN
 
-from arcwise._core.dense import ArcScorer, SlotScorer, use_vector_path
-from arcwise._core.greedy import GreedyRun
-from arcwise._core.labeller import Labeller
-from arcwise._core.oracles import ArcHybridOracle
-from arcwise._core.program import Program
-from arcwise._core.pruner import Pruner
-from arcwise._core.transitions import ArcHybrid
-from arcwise._core.weights import vector_paths
+from arcwise._core.graph.pruner import Pruner
+from arcwise._core.scoring.dense import ArcScorer, SlotScorer, use_vector_path
+from arcwise._core.scoring.labeller import Labeller
+from arcwise._core.scoring.program import Program
+from arcwise._core.scoring.weights import vector_paths
+from arcwise._core.transition.greedy import GreedyRun
+from arcwise._core.transition.oracles import ArcHybridOracle
+from arcwise._core.transition.transitions import ArcHybrid
+from arcwise.features.layout import Layout
 from arcwise.features.lexicon import Lexicon
+from arcwise.pipeline.doc import Doc
 from arcwise.treebank import read_trees
 
 HEAD, DEP, S0, B0 = range(4)
 NO_PROGRAM = Program([], [])
 TREES = read_trees([TRAIN])
-WORDS = Lexicon.collect(TREES.batch).extract(TREES.batch)
+WORDS = Layout(Lexicon.collect(Doc(TREES.batch))).extract(Doc(TREES.batch))
 SENTENCES = np.arange(WORDS.n_sentences, dtype=np.int32)
 LENGTHS = np.diff(WORDS.starts)
 TOKENS = WORDS.word_tokens()

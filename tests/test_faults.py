@@ -13,7 +13,7 @@ import pytest
 
 import arcwise
 from arcwise.errors import ModelError
-from arcwise.files import open_output
+from arcwise.system.files import open_output
 
 TRAIN, DEV = (Path(__file__).parents[1] / "data" / f"sample-{name}.conllu" for name in ("train", "dev"))
 ARCWISE = [sys.executable, "-m", "arcwise"]

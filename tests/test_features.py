@@ -4,16 +4,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from arcwise._core.batch import Field
-from arcwise._core.labeller import FEWEST_OUTPUTS, Labeller
-from arcwise._core.weights import Learner
-from arcwise._core.words import Attribute, hash_text
-from arcwise.config import feature_sets
+from arcwise._core.scoring.labeller import FEWEST_OUTPUTS, Labeller
+from arcwise._core.scoring.weights import Learner
+from arcwise._core.scoring.words import Attribute, hash_text
+from arcwise._core.text.batch import Field
 from arcwise.errors import UsageError
 from arcwise.features import scopes
 from arcwise.features.compiler import compile_templates
+from arcwise.features.layout import Layout
 from arcwise.features.lexicon import Lexicon
 from arcwise.features.templates import expand, include_sets
+from arcwise.pipeline.doc import Doc
+from arcwise.system.config import feature_sets
 from arcwise.treebank import read_text, read_treebank
 
 SAMPLE = Path(__file__).parent.parent / "data" / "sample-train.conllu"
@@ -23,9 +25,9 @@ def batch_of(*rows):
     return read_text("".join(f"{i}\t" + row.replace(" ", "\t") + "\n" for i, row in enumerate(rows, 1)))
 
 
-def column(lexicon, batch, *key):
-    index = lexicon.column(*key)
-    words = lexicon.extract(batch)
+def column(layout, batch, *key):
+    index = layout.column(*key)
+    words = layout.extract(Doc(batch))
     return words.table[words.word_tokens(), index].tolist()
 
 
@@ -61,33 +63,35 @@ def test_every_built_in_set_is_a_list_of_templates(name):
 )
 def test_bad_templates_are_explained(template, message):
     with pytest.raises(UsageError, match=message):
-        compile_templates([template], scopes.ARC, Lexicon.blank())
+        compile_templates([template], scopes.ARC, Layout(Lexicon.blank()))
 
 
 def test_forms_fold_case_and_digits_in_any_script():
     batch = batch_of(*(f"{form} _ X X _" for form in ["ÉTÉ", "été", "ete", "Жил12", "жил٣٤"]))
-    a, b, c, d, e = column(Lexicon.blank(), batch, Field.FORM, Attribute.WHOLE)
+    a, b, c, d, e = column(Layout(Lexicon.blank()), batch, Field.FORM, Attribute.WHOLE)
     assert a == b != c
     assert d == e
 
 
 def test_affixes_count_characters():
     batch = batch_of("þaþa _ X X _", "aþa _ X X _", "xþa _ X X _")
-    a, b, c = column(Lexicon.blank(), batch, Field.FORM, Attribute.SUFFIX, 3)
+    a, b, c = column(Layout(Lexicon.blank()), batch, Field.FORM, Attribute.SUFFIX, 3)
     assert a == b != c
 
 
 def test_single_attributes_with_and_without_names():
     batch = batch_of("a _ X X Case=Nom|Number=Sing", "b _ X X Abbr=Yes|Case=Nom", "c _ X X Case=Acc", "d _ X X sg|nom")
-    a, b, c, d = column(Lexicon.blank(), batch, Field.FEATS, Attribute.FEATURE, hash_text("Case"))
+    a, b, c, d = column(Layout(Lexicon.blank()), batch, Field.FEATS, Attribute.FEATURE, hash_text("Case"))
     assert a == b != c != d == 0
-    assert np.flatnonzero(column(Lexicon.blank(), batch, Field.FEATS, Attribute.FEATURE, hash_text("nom"))) == [3]
+    assert np.flatnonzero(column(Layout(Lexicon.blank()), batch, Field.FEATS, Attribute.FEATURE, hash_text("nom"))) == [
+        3
+    ]
 
 
 def test_an_unknown_tag_counts_as_missing():
-    lexicon = Lexicon.collect(read_treebank(SAMPLE))
+    layout = Layout(Lexicon.collect(Doc(read_treebank(SAMPLE))))
     batch = batch_of("a _ NOUN ZZZ _", "a _ NOUN _ _", "a _ NOUN NN _")
-    unknown, empty, known = column(lexicon, batch, Field.XPOS, Attribute.WHOLE)
+    unknown, empty, known = column(layout, batch, Field.XPOS, Attribute.WHOLE)
     assert unknown == empty != known
 
 
@@ -103,15 +107,15 @@ def test_an_unknown_tag_counts_as_missing():
     ],
 )
 def test_when_a_tag_column_is_unusable(tags, is_refused):
-    lexicon = Lexicon.collect(read_treebank(SAMPLE))
-    assert lexicon.extract(batch_of(*(f"w _ {tag} _ _" for tag in tags.split()))).untagged[0] == is_refused
+    layout = Layout(Lexicon.collect(Doc(read_treebank(SAMPLE))))
+    assert layout.extract(Doc(batch_of(*(f"w _ {tag} _ _" for tag in tags.split())))).untagged[0] == is_refused
 
 
 def test_cuts_of_any_column():
     batch = batch_of("a _ X Nc.sg-é _", "a _ X .sg _", "a _ X é _")
 
     def cut(*cuts):
-        return column(Lexicon.blank(), batch, Field.XPOS, Attribute.CUT, cuts)
+        return column(Layout(Lexicon.blank()), batch, Field.XPOS, Attribute.CUT, cuts)
 
     first, second, third = (cut((Attribute.PART, index, ".-")) for index in range(3))
     assert second[0] == first[1] != first[0]
@@ -121,7 +125,7 @@ def test_cuts_of_any_column():
 
 
 def test_the_parts_of_a_split_share_their_weights():
-    _, templates = compile_templates(["d.feats:split"], scopes.ARC, Lexicon.blank())
+    _, templates = compile_templates(["d.feats:split"], scopes.ARC, Layout(Lexicon.blank()))
     assert len({seed for seed, _ in templates}) == 1
     assert len({atoms[0][0] for _, atoms in templates}) == 10
 
@@ -171,10 +175,10 @@ def test_an_atom_agrees_with_its_slow_twin(atom):
     batch = read_text("".join("".join(f"{d}\tw\t_\tX\tX\t{2 * t[d]}\n" for d in sorted(t)) + "\n" for t in trees))
     heads = np.array([tree[dep] for tree in trees for dep in sorted(tree)], np.int32)
     expected = np.array([TWINS[atom](tree, dep) + 1 for tree in trees for dep in sorted(tree)], np.int32)
-    lexicon = Lexicon.blank()
-    learner = Learner(*compile_templates([atom], scopes.TREE_LABEL, lexicon), FEWEST_OUTPUTS + 12, 20, 0)
+    layout = Layout(Lexicon.blank())
+    learner = Learner(*compile_templates([atom], scopes.TREE_LABEL, layout), FEWEST_OUTPUTS + 12, 20, 0)
     labeller = Labeller(learner, list("abcdefghijkl"), [True] * 12, [True] * 12, 1)
-    data = lexicon.extract(batch), heads, np.arange(len(trees), dtype=np.int32)
+    data = layout.extract(Doc(batch)), heads, np.arange(len(trees), dtype=np.int32)
     labeller.label_trees(*data, expected)
     assert len(set(expected)) > 1
     assert labeller.label_trees(*data).tolist() == expected.tolist()

@@ -7,8 +7,8 @@ import pytest
 from xopen import xopen
 
 from arcwise.errors import ArcwiseError
-from arcwise.files import atomic_path, open_output
-from arcwise.threads import cgroup_quota, ordered_map, usable_cpus
+from arcwise.system.files import atomic_path, open_output
+from arcwise.system.threads import cgroup_quota, ordered_map, usable_cpus
 
 
 def write(target, *parts, encoding="utf-8"):
@@ -118,7 +118,7 @@ def test_cgroup_quota(membership, files, quota, tmp_path):
 @pytest.mark.parametrize(("quota", "n_cpus"), [(0.5, 1), (2.5, 3), (math.inf, 4)])
 def test_usable_cpus(quota, n_cpus, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 2, 4, 6}, raising=False)
-    monkeypatch.setattr("arcwise.threads.cgroup_quota", lambda: quota)
+    monkeypatch.setattr("arcwise.system.threads.cgroup_quota", lambda: quota)
     assert usable_cpus() == n_cpus
 
 

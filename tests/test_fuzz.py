@@ -18,12 +18,11 @@ from models import DEV, INPUTS, TRAIN, train, word_salad
 from trees import heads_of, is_tree, sentences
 
 import arcwise
-from arcwise import storage
 from arcwise.adaptation.interpolation import interpolate
 from arcwise.compat.malt_features import translate_features
 from arcwise.compat.malt_formats import find_data_format
 from arcwise.errors import DataError, ModelError, UsageError
-from arcwise.induction import dmv
+from arcwise.system import storage
 
 SEED = int(os.environ.get("ARCWISE_FUZZ_SEED", 0))
 CLEAN = INPUTS / "clean.conllu"
@@ -76,7 +75,7 @@ def small_model(kind, folder):
             train(f"malt:fast {' '.join(SMALL)}", TRAIN).save(folder / "other")
             return interpolate(saved("malt"), folder / "other")
         case "dmv":
-            return dmv.train(DEV)
+            return arcwise.train("dmv", DEV)
         case "mst":
             return train("mst epochs=1", DEV)
         case "malt":

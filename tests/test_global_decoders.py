@@ -8,7 +8,7 @@ from higher_order import Problem
 from models import DEV, TEST, TRAIN, Messages, las, syntax, train, trained, with_columns, word_salad
 from trees import all_trees, heads_of, is_tree, sentences
 
-from arcwise._core.factors import Kind
+from arcwise._core.decode.factors import Kind
 from arcwise.decoders import k_best
 from arcwise.errors import UsageError
 from arcwise.mst.ilp import solve
@@ -134,8 +134,8 @@ def test_unique_labels_never_repeat_under_a_head(spec):
     assert n_repeats(trained(spec).parse(salad), {"nsubj", "obj"}) > 0
     assert n_repeats(train(f"{spec} unique_labels=[nsubj,obj]").parse(salad), {"nsubj", "obj"}) == 0
     found = train(f"{spec} unique_labels=auto")
-    assert "nsubj" in found.pipeline.parser.labels.unique[:-1]
-    assert "punct" not in found.pipeline.parser.labels.unique[:-1]
+    assert "nsubj" in found.stages[-1].labels.unique[:-1]
+    assert "punct" not in found.stages[-1].labels.unique[:-1]
     assert las(TRAIN.read_text(), found.parse(TRAIN.read_text())) > 90
 
 

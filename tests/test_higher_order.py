@@ -4,12 +4,12 @@ import pytest
 from higher_order import Problem
 from trees import all_trees, is_tree
 
-from arcwise._core.assignment import Assignment
-from arcwise._core.dual import DualDecomposition
-from arcwise._core.factors import Kind
-from arcwise._core.projective import HigherOrderEisner
-from arcwise._core.spanning import ChuLiuEdmonds
-from arcwise._core.swapping import ArcSwapping
+from arcwise._core.decode.assignment import Assignment
+from arcwise._core.decode.dual import DualDecomposition
+from arcwise._core.decode.factors import Kind
+from arcwise._core.decode.projective import HigherOrderEisner
+from arcwise._core.decode.spanning import ChuLiuEdmonds
+from arcwise._core.decode.swapping import ArcSwapping
 
 AUTOMATON_KINDS = [Kind.SIBLINGS, Kind.GRANDPARENTS, Kind.GRAND_SIBLINGS, Kind.TRI_SIBLINGS]
 COMBINATIONS = [*([kind] for kind in AUTOMATON_KINDS), AUTOMATON_KINDS[:2], AUTOMATON_KINDS]

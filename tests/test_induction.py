@@ -6,10 +6,11 @@ import pytest
 from trees import all_trees, is_tree
 
 import arcwise
-from arcwise._core.valence import best_trees, expect
+from arcwise._core.decode.valence import best_trees, expect
 from arcwise.induction import binary_trees, ccm, dmv
 from arcwise.induction.sequences import TagSet, training_sequences
 from arcwise.progress import SILENT
+from arcwise.system.config import resolve
 from arcwise.treebank import read_text, read_treebank
 
 SAMPLE = Path(__file__).parents[1] / "data/sample-train.conllu"
@@ -81,9 +82,10 @@ def test_em_never_lowers_its_objective(preset, extended):
     batch = read_treebank(SAMPLE)
     tag_set = TagSet.collect(batch, "upos")
     sequences = training_sequences(batch, tag_set, 10, SILENT)
-    settings = dmv.resolve_settings(preset, {"extended_valence": extended})
+    settings = resolve("dmv", dmv.Settings, preset, {"extended_valence": extended})
+    em = dmv.Em(tag_set, sequences, settings)
     for steps in (
-        dmv.em_steps(sequences, dmv.find_leaves(tag_set, settings.leaves), settings),
+        iter(lambda: (em.step(em.distance), None), None),
         ccm.em_steps(sequences, ccm.resolve_settings(preset)),
     ):
         gains = np.diff([objective for objective, _ in islice(steps, 25)])
@@ -102,7 +104,7 @@ def test_training_ignores_the_trees(run, model, tmp_path):
     rows = [line.split("\t") for line in SAMPLE.read_text("utf-8").split("\n")]
     bare = "\n".join("\t".join([*row[:6], "_", "_", *row[8:]] if len(row) == 10 else row) for row in rows)
     assert run("induce", "dmv", "-", "-m", tmp_path / "bare", input=bare).exit_code == 0
-    assert (tmp_path / "bare").read_bytes() == model.read_bytes()
+    assert arcwise.load(tmp_path / "bare").digest() == arcwise.load(model).digest()
 
 
 def test_every_sentence_gets_a_tree(model):
@@ -115,7 +117,7 @@ def test_every_sentence_gets_a_tree(model):
 
 
 def test_refusals_name_their_cause(run, model, tmp_path):
-    assert "need an mst model" in run("parse", SAMPLE, "-m", model, "--confidence").stderr
+    assert "need a graph parser" in run("parse", SAMPLE, "-m", model, "--confidence").stderr
     for text, cause in [("", "no sentences"), (tagged("__"), "needs tags"), (tagged("N" * 11), "raise max_length")]:
         result = run("induce", "dmv", "-", "-m", tmp_path / "model", input=text)
         assert result.exit_code == 1

@@ -9,7 +9,8 @@ from trees import sentences
 
 import arcwise
 from arcwise.errors import ArcwiseWarning, DataError, UsageError
-from arcwise.parsing import Annotator
+from arcwise.models.streaming import Annotator
+from arcwise.pipeline.stage import Request
 from arcwise.treebank.reader import map_text
 
 TEXT = TRAIN.read_text()
@@ -79,7 +80,7 @@ def test_another_language_is_reported_if_the_model_reads_words():
 
 
 def test_an_unused_tagger_is_reported():
-    assert "tagger is not used" in parse(TEXT, TAGGING)[1][0]
+    assert "tagger only fills gaps" in parse(TEXT, TAGGING)[1][0]
     assert parse(TEXT, TAGGING, retag=True)[1] == parse(blanked(TEXT, 2, 3, 4, 5), TAGGING)[1] == []
 
 
@@ -146,7 +147,7 @@ def test_fine_tuning_applies_or_refuses_each_setting(tmp_path):
 
     train("mst:fast epochs=1 unique_labels=[obj]").save(old := tmp_path / "old")
     settings = {"single_root": False, "iterations": 7, "temperature": 0.5, "time_limit": 3}
-    parser = fine_tune(old, DEV, settings=settings | {"unique_labels": ["nsubj"]}).pipeline.parser
+    parser = fine_tune(old, DEV, settings=settings | {"unique_labels": ["nsubj"]}).stages[-1]
     assert {name: getattr(parser.search, name) for name in settings} == settings
     assert parser.labels.unique[:-1] == ["nsubj"]
     with pytest.raises(UsageError, match=r"arcs\.max_bits"):
@@ -168,8 +169,8 @@ def test_unique_labels_hold_in_dev_scores_and_folds(run, tmp_path):
 
 
 def test_many_trees_come_in_small_blocks():
-    text, pipeline = word_salad([12] * 400), trained("mst:fast").pipeline
-    options = Annotator(pipeline, k_best=1000).reading("utf-8", "conllu")
+    text = word_salad([12] * 400)
+    options = Annotator(trained("mst:fast"), Request(k_best=1000)).reading
     batches = list(map_text(text, lambda batch: batch, options))
     assert max(batch.n_words for batch in batches) < 100
     assert [batch.error("", 0).line for batch in batches[:2]] == [1, 1 + 13 * batches[0].n_sentences]

@@ -7,7 +7,7 @@ import sys
 import pytest
 from models import DATA, TEST, trained
 
-from arcwise.threads import cgroup_quota
+from arcwise.system.threads import cgroup_quota
 
 
 def test_a_task_submitted_again_parses_the_same_shard(tmp_path):

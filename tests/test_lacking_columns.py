@@ -13,7 +13,7 @@ COLUMNS = {"LEMMA": 2, "UPOS": 3, "XPOS": 4, "FEATS": 5}
 
 def accuracies(tagger, path):
     text = path.read_text()
-    gold, tagged = ([row for rows in sentences(it) for row in rows] for it in (text, tagger.tag(text)))
+    gold, tagged = ([row for rows in sentences(it) for row in rows] for it in (text, tagger.tag(text, retag=True)))
     pairs = list(zip(gold, tagged, strict=True))
     return {name: 100 * sum(a[i] == b[i] for a, b in pairs) / len(pairs) for name, i in COLUMNS.items()}
 
@@ -32,7 +32,7 @@ def test_the_columns_that_it_has_still_teach(tmp_path):
     (path := tmp_path / "second").write_text(blanked(DEV.read_text(), 2, 4, 5))
     both = arcwise.train_tagger([TRAIN, path])
     assert accuracies(both, DEV)["UPOS"] > 97 > accuracies(arcwise.train_tagger(TRAIN), DEV)["UPOS"]
-    rows = [row for rows in sentences(both.tag(DEV.read_text())) for row in rows]
+    rows = [row for rows in sentences(both.tag(DEV.read_text(), retag=True)) for row in rows]
     assert all(row[4] != "_" for row in rows) and {row[5] for row in rows if row[3] == "PUNCT"} == {"_"}
 
 
@@ -51,5 +51,5 @@ def test_untagged_trees_do_not_turn_off_the_check_of_tags(tmp_path):
 
 def test_one_stray_cell_does_not_make_a_column(tmp_path):
     (path := tmp_path / "stray").write_text(blanked(TRAIN.read_text() * 4, 4).replace("NOUN\t_", "NOUN\tx", 1))
-    tagged = arcwise.train_tagger(path).tag(DEV.read_text())
+    tagged = arcwise.train_tagger(path).tag(DEV.read_text(), retag=True)
     assert {row[4] for rows in sentences(tagged) for row in rows} == {"_"}

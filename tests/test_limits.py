@@ -132,7 +132,7 @@ def test_millions_of_words_in_a_terse_format(capped, tmp_path, input_format, uni
     words = unit * (15 * MB // len(unit)) + b"a"
     (tmp_path / "long").write_bytes(b"\n".join([words, words, b""]) if input_format == "mst" else words)
     result = parse(capped, "long", "--format", input_format)
-    assert_refused(result, 1, "long, line ")
+    assert_refused(result, 1, "long, sentence 1, line " if input_format == "text" else "long, line ")
 
 
 def test_labels(capped, tmp_path):

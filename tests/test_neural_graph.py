@@ -8,28 +8,14 @@ from functools import cache, partial
 import numpy as np
 import pytest
 from encoders import make_encoder
-from models import (
-    DEV,
-    TEST,
-    TRAIN,
-    Messages,
-    blanked,
-    count_refused,
-    las,
-    model_bytes,
-    syntax,
-    train,
-    with_columns,
-    word_salad,
-)
+from models import DEV, TEST, TRAIN, blanked, count_refused, las, model_bytes, syntax, train, with_columns, word_salad
 from trees import heads_of, is_tree, sentences
 
 import arcwise
-from arcwise import storage
-from arcwise.config import to_yaml
 from arcwise.errors import DataError, UsageError
-from arcwise.registry import resolve_settings
-from arcwise.treebank import read_text
+from arcwise.system import storage
+from arcwise.system.config import to_yaml
+from arcwise.training.recipes import Recipe
 
 torch, transformers, tokenizers, _ = map(pytest.importorskip, ["torch", "transformers", "tokenizers", "onnxruntime"])
 
@@ -66,11 +52,11 @@ def test_any_words_get_a_tree(spec):
 
 
 def test_no_bit_of_a_sentences_vectors_depends_on_its_batch(spec):
-    parser = trained(spec).pipeline.parser
+    parser = trained(spec).stages[-1]
     text = word_salad(random.Random(1).choices(range(1, 40), k=300))
 
     def vectors(text):
-        return np.hstack(list(parser.runtime.vectors(parser.lexicon.extract(read_text(text))).values()))
+        return np.hstack(list(parser.runtime.vectors(parser.layout.extract(arcwise.Doc.from_conllu(text))).values()))
 
     assert np.array_equal(vectors(text), np.vstack([vectors(block + "\n") for block in text.split("\n\n")[:-1]]))
     assert trained(spec).parse(text * 4, threads=3) == trained(spec).parse(text, threads=1) * 4
@@ -78,30 +64,30 @@ def test_no_bit_of_a_sentences_vectors_depends_on_its_batch(spec):
 
 @pytest.mark.parametrize("architecture", ["bilstm", "bert", "xlm-roberta"])
 def test_onnx_computes_what_pytorch_does(architecture, tmp_path):
-    from arcwise.learning.epochs import Job
-    from arcwise.neural.encoder import BiLstmEncoder
+    from arcwise.learning.job import Job
+    from arcwise.neural.bilstm_layers import BiLstmEncoder
     from arcwise.neural.minibatch import Minibatch
     from arcwise.neural.network import Network, Projection
     from arcwise.neural.pretrained import PretrainedEncoder
     from arcwise.neural.runtime import Runtime
-    from arcwise.treebank import ReadOptions, read_trees
+    from arcwise.treebank import read_trees
 
     torch.manual_seed(0)
-    job = Job(read_trees(TRAIN, ReadOptions(), Messages()), None, 1, 1, Messages())
-    lexicon = job.collect_lexicon()
+    job = Job(arcwise.Doc.of_trees(read_trees(TRAIN)))
+    layout = job.new_layout()
     if architecture == "bilstm":
-        encoder = BiLstmEncoder(resolve_settings("mst", "neural").network, lexicon, job)
+        encoder = BiLstmEncoder(Recipe.of("mst", "neural").last.settings.network, layout, job)
         for weight in encoder.parameters():
             weight.data *= 3  # untrained values would be too small for bytes
     else:
         encoder = PretrainedEncoder(str(make_encoder(tmp_path, architecture)), 1)
     projections = {"one": Projection(encoder.width, 16, rectified=True), "two": Projection(encoder.width, 16, second=8)}
     network = Network(encoder, projections, 0.5).eval()
-    words = lexicon.extract(read_text(word_salad([3, 1, 70, 12])))
+    words = layout.extract(arcwise.Doc.from_conllu(word_salad([3, 1, 70, 12])))
     encoder.read(words)
     batch = Minibatch(words, np.arange(4), torch.device("cpu"))
     is_token = np.arange(72) < batch.lengths[:, None] + 2
-    found = Runtime(network.export(), lexicon, list(projections)).vectors(words)
+    found = Runtime(network.export(), layout, list(projections)).vectors(words)
     for name, padded in network(batch).items():
         expected = padded.detach().numpy()[is_token]
         assert np.abs(found[name] - expected).mean() < 0.08 * expected.std(axis=0).mean()
@@ -177,8 +163,10 @@ def test_the_bilstm_learns_to_follow_a_guide(tmp_path):
 
 def test_pretrained_vectors_reach_words_that_training_never_saw(tmp_path):
     (tmp_path / "words.vec").write_text("\ufeff4 2\r\nthe 1 0 \r\nZork 0 1 \r\nnew york 1 1 \r\nzork 9 9 \r\n")
-    parser = train(f"{BILSTM} epochs=1 network.vectors={tmp_path / 'words.vec'}").pipeline.parser
-    words = parser.lexicon.extract(read_text("1\tzork\t_\tX\t_\t_\n2\tNew York\t_\tX\t_\t_\n3\tzark\t_\tX\t_\t_\n"))
+    parser = train(f"{BILSTM} epochs=1 network.vectors={tmp_path / 'words.vec'}").stages[-1]
+    words = parser.layout.extract(
+        arcwise.Doc.from_conllu("1\tzork\t_\tX\t_\t_\n2\tNew York\t_\tX\t_\t_\n3\tzark\t_\tX\t_\t_\n")
+    )
     encoder = parser.runtime.encoder
     rows = encoder.inputs.rows(words)[:, 0]
     assert (rows > 0).tolist() == [True, True, False]
@@ -208,9 +196,9 @@ def test_bad_devices_and_encoders_are_refused(tmp_path):
 
 @pytest.mark.parametrize("preset", ["neural", "transformer"])
 def test_printed_settings_read_back(preset, tmp_path):
-    settings = resolve_settings("mst", preset, ["epochs=3"])
+    settings = Recipe.of("mst", preset, ["epochs=3"]).last.settings
     (tmp_path / "mine.yaml").write_text(to_yaml(settings))
-    assert resolve_settings("mst", tmp_path / "mine.yaml") == settings
+    assert Recipe.of("mst", tmp_path / "mine.yaml").last.settings == settings
 
 
 def components(component):
@@ -223,7 +211,7 @@ def test_a_forged_model_is_refused_or_still_gives_trees(spec, tmp_path):
     model_bytes(trained(spec), tmp_path)
     component = storage.read(tmp_path / "saved.model")
     text, n_refused = word_salad([1, 2, 30]), 0
-    for part in components(component.parts["parser"]):
+    for part in components(component.parts["parser"].parts["stage"]):
         changes = [(part.arrays, name, array[:-1]) for name, array in part.arrays.items()]
         changes += [
             (part.arrays, name, np.full(array.shape, np.nan, np.float32)) for name, array in part.arrays.items()
@@ -266,7 +254,10 @@ def test_a_tokenizer_in_python_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("module", "library", "switch"),
-    [("graph", "onnxruntime", "ORT_DISABLE_TELEMETRY"), ("pretrained", "transformers", "HF_HUB_DISABLE_TELEMETRY")],
+    [
+        ("onnx_graph", "onnxruntime", "ORT_DISABLE_TELEMETRY"),
+        ("pretrained", "transformers", "HF_HUB_DISABLE_TELEMETRY"),
+    ],
 )
 def test_telemetry_is_off_before_a_library_loads(module, library, switch):
     """The process ends as the import begins, so that not even a failure sends anything."""
@@ -278,6 +269,6 @@ def watch(event, arguments):
         print(os.environ.get("{switch}"), flush=True)
         os._exit(0)
 sys.addaudithook(watch)
-import arcwise.neural.{module}
+import arcwise.neural.{module}, {library}
 """
     assert subprocess.check_output([sys.executable, "-c", code]) == b"1\n"

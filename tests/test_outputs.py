@@ -12,8 +12,8 @@ from models import DEV, INPUTS, TEST, TRAIN, blanked, trained
 from trees import sentences
 
 import arcwise
-from arcwise import storage
-from arcwise.file_kinds import Kind, kind_of
+from arcwise.system import storage
+from arcwise.system.file_kinds import Kind, kind_of
 
 
 @pytest.fixture

@@ -24,10 +24,10 @@ from models import (
 from trees import heads_of, is_projective, is_tree, sentences
 
 import arcwise
-from arcwise import storage
-from arcwise._core.weights import use_vector_path, vector_paths
+from arcwise._core.scoring.weights import use_vector_path, vector_paths
 from arcwise.errors import DataError, UsageError
 from arcwise.malt.systems import SYSTEMS
+from arcwise.system import storage
 
 PARSERS = [
     "malt",
@@ -239,7 +239,7 @@ def test_a_forged_model_is_refused_or_still_gives_trees(spec, tmp_path):
     model_bytes(trained(spec), tmp_path)
     component = storage.read(tmp_path / "saved.model")
     text, n_refused = word_salad([1, 2, 9, 30]), 0
-    for part in components(component.parts["parser"]):
+    for part in components(component.parts["parser"].parts["stage"]):
         changes = [(part.arrays, name, array[:-3]) for name, array in part.arrays.items()]
         changes += [(part.arrays, name, array.astype(np.float32)) for name, array in part.arrays.items()]
         for name, value in part.meta.items():

@@ -10,9 +10,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from trees import ancestors, is_projective, is_tree, random_trees
 
-from arcwise.malt.pseudo_projective import CoveredRoots, LiftingOrder, Lowering, Strategy, lift
-from arcwise.parser import Parse
-from arcwise.treebank import read_text, read_trees
+from arcwise.treebank import Parse, read_text, read_trees
+from arcwise.treebank.pseudo_projective import CoveredRoots, LiftingOrder, Lowering, Strategy, lift
 from arcwise.treebank.trees import checked_trees
 
 strategies, coverings, orders = (st.sampled_from(get_args(kind)) for kind in (Strategy, CoveredRoots, LiftingOrder))
@@ -149,7 +148,7 @@ def test_saving_and_loading():
 def test_inconsistent_components_are_refused(field, damage):
     lifted, lowering = lift(treebank(*HEARING), "head+path")
     damaged = replace(lowering, **{field: damage(getattr(lowering, field))})
-    with pytest.raises(ValueError, match=r"label|mark"):
+    with pytest.raises(ValueError, match=r"label|mark|names|shape"):
         Lowering.load(damaged.component(), len(lifted.label_names))
 
 

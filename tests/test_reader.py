@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arcwise._core.batch import BAD_HEAD
-from arcwise._core.scanner import MAX_LINE_BYTES, MAX_WORDS
+from arcwise._core.text.batch import BAD_HEAD
+from arcwise._core.text.scanner import MAX_LINE_BYTES, MAX_WORDS
 from arcwise.errors import DataError, UsageError
 from arcwise.treebank import Batch, Field, ReadOptions, blocks, map_batches, read_batches, read_text, read_treebank
 

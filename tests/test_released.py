@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from arcwise import storage
+from arcwise.system import storage
 
 FOLDERS = sorted((Path(__file__).parent / "released").glob("format-*"))
 CASES = [

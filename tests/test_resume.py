@@ -2,11 +2,15 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
+from encoders import make_encoder
 
 import arcwise
+from arcwise.adaptation.fine_tuning import fine_tune
+from arcwise.adaptation.self_training import self_train
 from arcwise.learning.checkpoints import Checkpoint
 from arcwise.progress import Progress
 
@@ -25,40 +29,72 @@ class Copying(Checkpoint):
         self.copies.append(shutil.copy(self.path, f"{self.path}.{len(self.copies)}"))
 
 
-class Epochs(Progress):
+class Work(Progress):
+    """Counts epochs and folds."""
+
     count = 0
 
-    def epoch(self, task, number, figures):
-        self.count += 1
+    def start(self, task, total, unit):
+        self.count += total if unit in ("epochs", "folds") else 0
 
 
-@pytest.mark.parametrize(
-    ("kind", "options", "step"),
-    [
-        ("malt", {"settings": ["epochs=6"], "dev": DEV}, 1),
-        ("malt", {"settings": ["epochs=2", "beam=4"], "weights": [1.5]}, 1),
-        ("malt", {"settings": ["epochs=2"], "tagger": True}, 13),
-        ("mst", {"settings": ["epochs=4"]}, 1),
-        ("mst", {"settings": ["epochs=2", "decoder=rerank"], "dev": DEV}, 3),
-        ("tag", {"settings": ["epochs=3"], "dev": DEV}, 2),
-    ],
-)
-def test_resuming_from_any_epoch_gives_the_same_bytes(tmp_path, kind, options, step):
-    def train(**more):
-        if kind == "tag":
-            model = arcwise.train_tagger(TRAIN, threads=1, **options, **more)
-        else:
-            model = arcwise.train(kind, TRAIN, threads=1, **options, **more)
-        model.save(tmp_path / "model")
-        return (tmp_path / "model").read_bytes()
+def training(kind, *settings, **options):
+    return partial(arcwise.train, kind, TRAIN, settings=settings, **options)
 
-    unbroken, checkpoint = train(), Copying(tmp_path / "checkpoint")
-    assert train(checkpoint=checkpoint) == unbroken
+
+LSTM = "epochs=3", "network.hidden=8", "network.embedding=8", "device=cpu"
+RUNS = {
+    "malt": (training("malt", "epochs=6", dev=DEV), 1),
+    "beam": (training("malt", "epochs=2", "beam=4", weights=[1.5]), 1),
+    "malt with a tagger": (training("malt", "epochs=2", "tagger.epochs=2", "tagger.folds=3"), 1),
+    "mst": (training("mst", "epochs=4"), 1),
+    "rerank": (training("mst", "epochs=2", "decoder=rerank", dev=DEV), 3),
+    "tag": (training("tag", "epochs=3", dev=DEV), 2),
+    "dmv": (training("dmv", "iterations=4"), 1),
+    "neural malt": (training("malt", *LSTM, config="neural", dev=DEV), 1),
+    "neural mst": (training("mst", *LSTM, config="neural"), 1),
+}
+
+
+def check_resumes(train, step, folder, *, counts_all=True):
+    def saved(**options):
+        train(threads=1, **options).save(folder / "model")
+        return (folder / "model").read_bytes()
+
+    unbroken, checkpoint = saved(), Copying(folder / "checkpoint")
+    assert saved(checkpoint=checkpoint) == unbroken
     assert len(checkpoint.copies) > 1
     for n_done, copy in list(enumerate(checkpoint.copies, 1))[::step]:
-        epochs = Epochs()
-        assert train(checkpoint=Checkpoint(copy, resume=True, interval=1e9), progress=epochs) == unbroken
-        assert epochs.count == len(checkpoint.copies) - n_done
+        work = Work()
+        assert saved(checkpoint=Checkpoint(copy, resume=True, interval=1e9), progress=work) == unbroken
+        n_left = len(checkpoint.copies) - n_done
+        assert work.count == n_left or (work.count < n_left and not counts_all)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_resuming_from_any_epoch_gives_the_same_bytes(tmp_path, name):
+    if "neural" in name:
+        pytest.importorskip("torch")
+    check_resumes(*RUNS[name], tmp_path)
+
+
+def test_a_transformer_resumes(tmp_path):
+    pytest.importorskip("transformers")
+    encoder = make_encoder(tmp_path / "encoder", "bert")
+    check_resumes(training("mst", "epochs=3", f"encoder={encoder}", "device=cpu", config="transformer"), 1, tmp_path)
+
+
+def test_a_stack_resumes(tmp_path):
+    settings = ["epochs=2", "guide1.epochs=2", "guide2.epochs=2"]
+    train = partial(arcwise.stack, TRAIN, "malt", ["malt:fast", "mst:fast"], folds=2, settings=settings, dev=DEV)
+    check_resumes(train, 2, tmp_path, counts_all=False)  # guides train without a display
+
+
+def test_adaptation_resumes(tmp_path):
+    arcwise.train("malt", TRAIN, config="fast", settings=["epochs=3"]).save(old := tmp_path / "old")
+    check_resumes(partial(fine_tune, old, DEV), 1, tmp_path)
+    (tmp_path / "checkpoint").unlink()
+    check_resumes(partial(self_train, TRAIN, DEV, parser=old, selection="all", rounds=2), 2, tmp_path)
 
 
 @pytest.fixture

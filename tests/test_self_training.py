@@ -3,7 +3,7 @@ import pytest
 from models import DEV, TEST, TRAIN
 
 import arcwise
-from arcwise.adaptation.self_training import Labeller, draw_sample, length_weights
+from arcwise.adaptation.labelling import Labeller, draw_sample, length_weights
 from arcwise.treebank import Field, read_treebank
 
 QUICK = ("--set", "epochs=2")
@@ -53,7 +53,7 @@ def test_the_sample_is_capped_distinct_seeded_and_the_same_for_any_blocks(saved)
     batch = read_treebank([TRAIN, TRAIN])
 
     def sample(n_blocks, seed=1):
-        label = Labeller([arcwise.load(saved / "malt").pipeline], "all", 0, seed).label
+        label = Labeller([arcwise.load(saved / "malt")], "all", 0, seed).label
         blocks = np.array_split(np.arange(batch.n_sentences), n_blocks)
         return draw_sample((label(batch.select(block)) for block in blocks), 100).trees.batch
 
@@ -64,7 +64,7 @@ def test_the_sample_is_capped_distinct_seeded_and_the_same_for_any_blocks(saved)
 
 
 def test_weights_restore_the_share_of_long_sentences(saved):
-    label = Labeller([arcwise.load(saved / "malt").pipeline], "all", 0, 1).label
+    label = Labeller([arcwise.load(saved / "malt")], "all", 0, 1).label
     block = label(read_treebank(TRAIN))
     assert length_weights(block) == pytest.approx(1)
     is_long = np.diff(block.trees.batch.starts) > 5
@@ -133,7 +133,7 @@ def test_select_by_confidence(run, tmp_path):
 def test_delexicalised_presets_read_upos_alone(parser, tmp_path):
     model = arcwise.train(parser, TRAIN, config="delexicalised", threads=1)
     foreign = rewritten(DEV, tmp_path / "foreign", FORM="x", LEMMA="y", XPOS="Z", FEATS="A=B")
-    own, other = (model.pipeline.parse(read_treebank(path)) for path in (DEV, foreign))
-    assert own.heads.tolist() == other.heads.tolist()
-    assert own.labels.tolist() == other.labels.tolist()
-    assert (own.heads == read_treebank(DEV).heads()).mean() > 0.6
+    own, other = (model(path.read_text()).columns() for path in (DEV, foreign))
+    assert own["head"].tolist() == other["head"].tolist()
+    assert own["deprel"].tolist() == other["deprel"].tolist()
+    assert (own["head"] == read_treebank(DEV).heads()).mean() > 0.6

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from arcwise import storage
 from arcwise.errors import ArcwiseError, ModelError, UsageError
-from arcwise.files import check_output
-from arcwise.storage import Component
+from arcwise.system import storage
+from arcwise.system.files import check_output
+from arcwise.system.storage import Component
 
 
 def example():
@@ -65,8 +65,8 @@ def test_every_flipped_or_missing_byte_is_noticed(path):
 
 
 def test_newer_format(path):
-    path.write_bytes(path.read_bytes().replace(b'"arcwise":"1 ', b'"arcwise":"2 '))
-    with pytest.raises(ModelError, match=r"format 2.*upgrade"):
+    path.write_bytes(path.read_bytes().replace(b'"arcwise":"%d ' % storage.FORMAT_VERSION, b'"arcwise":"9 '))
+    with pytest.raises(ModelError, match=r"format 9.*upgrade"):
         storage.read(path)
 
 

@@ -45,8 +45,8 @@ def test_rules_carry_over_to_other_words():
 
 @pytest.mark.parametrize("field", TAGS)
 def test_it_learns_every_column_from_the_forms_alone(field):
-    assert accuracy(TRAIN.read_text(), tagger().tag(TRAIN.read_text()), field) > 0.95
-    tagged = tagger().tag(TEST.read_text())
+    assert accuracy(TRAIN.read_text(), tagger().tag(TRAIN.read_text(), retag=True), field) > 0.95
+    tagged = tagger().tag(TEST.read_text(), retag=True)
     assert tagged == tagger().tag(blanked(TEST.read_text(), *TAGS))
     assert 0.6 < accuracy(TEST.read_text(), tagged, field) < 1
     assert blanked(tagged, *TAGS) == blanked(TEST.read_text(), *TAGS)
@@ -60,7 +60,7 @@ def test_the_commands_train_apply_describe_and_score(run, tmp_path):
     assert (cells(result.stdout, 3)[0], set(cells(result.stdout, 4))) == ("DET", {"_"})
     assert "model: tag" in run("info", model).stdout
     assert "tag apply" in run("parse", TEST, "-m", model).stderr
-    assert run("tag", "apply", "-m", model, "-o", out, input=blanked(TEST.read_text(), 6, 7)).exit_code == 0
+    assert run("tag", "apply", "-m", model, "-o", out, "--retag", input=blanked(TEST.read_text(), 6, 7)).exit_code == 0
     assert arcwise.evaluate(TEST, out).systems[0]["UPOS"] == pytest.approx(
         100 * accuracy(TEST.read_text(), out.read_text(), 3)
     )
@@ -79,7 +79,7 @@ def test_thousands_of_tags_do_not_swell_the_model(tmp_path):
     )
     assert len(set(cells(text, 4))) > 3000
     assert len(model_bytes(many, tmp_path)) < 2 * len(model_bytes(few, tmp_path))
-    assert all(row[4].startswith(row[3]) for rows in sentences(many.tag(TEST.read_text())) for row in rows)
+    assert all(row[4].startswith(row[3]) for rows in sentences(many.tag(TEST.read_text(), retag=True)) for row in rows)
 
 
 def test_data_without_tags_is_refused():
@@ -93,7 +93,7 @@ def test_a_parser_with_a_tagger_needs_only_words(kind, tmp_path):
     model, text = arcwise.load(tmp_path / "saved.model"), TEST.read_text()
     parsed = model.parse(blanked(text, *TAGS))
     assert las(text, parsed) > 45
-    assert cells(parsed, 3) == cells(arcwise.load_tagger(tmp_path / "saved.model").tag(text), 3)
+    assert cells(parsed, 3) == cells(arcwise.load_tagger(tmp_path / "saved.model").tag(text, retag=True), 3)
     assert model.parse(text, retag=True) == parsed
     lines = "".join(" ".join(row[1] for row in rows) + "\n" for rows in sentences(text))
     assert syntax(model.parse(lines, input_format="text")) == syntax(parsed)

@@ -8,9 +8,9 @@ from models import TEST, TRAIN, count_refused, las, model_bytes, train, trained,
 from trees import heads_of, is_tree, sentences
 
 import arcwise
-from arcwise import storage
 from arcwise.errors import UsageError
 from arcwise.malt.systems import SYSTEMS
+from arcwise.system import storage
 
 pytest.importorskip("torch")
 
@@ -89,7 +89,7 @@ def test_bad_settings_are_refused(setting, message):
 def test_a_forged_model_is_refused_or_still_gives_trees(tmp_path):
     model_bytes(trained(TINY), tmp_path)
     component = storage.read(tmp_path / "saved.model")
-    parser, n_refused = component.parts["parser"], 0
+    parser, n_refused = component.parts["parser"].parts["stage"], 0
     for part in (parser.parts[name] for name in ("move_model", "label_model", "labels")):
         changes = [
             (part.arrays, name, np.ascontiguousarray(wrong))

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from trees import all_trees, crossings, is_projective, is_tree, random_trees
 
-from arcwise._core.derivation import Derivation, are_derivable
+from arcwise._core.transition.derivation import Derivation, are_derivable
 from arcwise.malt.systems import SYSTEMS
 
 VARIANTS = [

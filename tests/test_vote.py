@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from trees import all_trees, heads_of, is_projective, is_tree, sentences
 
-from arcwise._core.ballot import elect
-from arcwise._core.eisner import Eisner
-from arcwise._core.spanning import ChuLiuEdmonds
+from arcwise._core.compare.ballot import elect
+from arcwise._core.decode.eisner import Eisner
+from arcwise._core.decode.spanning import ChuLiuEdmonds
 from arcwise.treebank import blocks
 
 

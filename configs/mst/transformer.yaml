@@ -3,9 +3,6 @@ encoder: FacebookAI/xlm-roberta-base
 decoder: chu-liu-edmonds
 epochs: 20
 single_root: auto
-column_dropout: 0
-guide_dropout: 0
-word_dropout: 0
 calibrate: true
 device: auto
 rate: 0.002

@@ -2,25 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
-
-import msgspec
+from typing import Any, Unpack
 
 from arcwise.errors import UsageError
-from arcwise.files import FilePath
-from arcwise.malt.parser import MaltParser
-from arcwise.model import Model
-from arcwise.mst.parser import MstParser
-from arcwise.pipeline import Pipeline
-from arcwise.progress import SILENT, Progress
-from arcwise.recipe import Recipe
-from arcwise.registry import Overrides
-from arcwise.tagger import training as tagging
-from arcwise.tagger.model import TagModel, load_any
-from arcwise.tagger.tagger import Tagger
-from arcwise.training import read_job, record_of
-from arcwise.treebank import ReadOptions
-from arcwise.treebank.reader import Sources
+from arcwise.models.model import Model, load
+from arcwise.models.registry import KINDS
+from arcwise.system.config import Overrides
+from arcwise.system.files import FilePath
+from arcwise.training.data import TrainOptions, record_of, start_job
+from arcwise.training.recipes import Recipe
+from arcwise.treebank import Sources
 
 # The old weights mean nothing under other values of these, and keep their tables.
 FIXED_SETTINGS = (
@@ -29,40 +20,28 @@ FIXED_SETTINGS = (
 )
 
 
-def fine_tune(
-    model: FilePath,
-    train: Sources,
-    *,
-    dev: Sources | None = None,
-    settings: Overrides = (),
-    seed: int = 1,
-    threads: int | None = None,
-    encoding: str = "utf-8",
-    skip_invalid: bool = False,
-    progress: Progress = SILENT,
-) -> Model | TagModel:
-    """Takes a parser, a tagger, or a parser with its tagger. New words, tags and labels are learned."""
-    old, options = load_any(model), ReadOptions(encoding, skip_invalid)
-    if isinstance(old, TagModel):
-        tagger_settings = tagging.resolve_tagger(old.settings, settings)
-        _check_unchanged(old.settings, msgspec.to_builtins(tagger_settings))
-        job = tagging.read_job(train, dev, options, seed, threads, progress)
-        return TagModel(
-            tagging.train(tagger_settings, job, single(old.tagger)), record_of(job) | {"from": old.training}
-        )
-    pipeline = linear_pipeline(old, model)
-    recipe = Recipe.stored_in(pipeline, settings)
-    _check_unchanged(pipeline.all_settings, recipe.all_settings)
-    if bool(recipe.tagger) != bool(pipeline.tagger):
-        raise UsageError("fine-tuning can neither add a tagger nor remove one")
-    job, tagger = read_job([recipe], train, dev, options, seed, threads, progress, prior=pipeline.parser.lexicon), None
-    if recipe.tagger:
-        tagger, job = tagging.train_for_parser(recipe.tagger, job, single(pipeline.tagger))
-    prior: Any = pipeline.parser
-    if recipe.all_settings["unique_labels"] != pipeline.settings["unique_labels"]:
-        prior = replace(prior, labels=replace(prior.labels, unique=[]))
-    tuned = replace(replace(recipe, tagger=None).train(replace(job, prior=prior)), tagger=tagger)
-    return Model(tuned, record_of(job) | {"from": old.training})
+def fine_tune(model: FilePath, train: Sources, *, settings: Overrides = (), **options: Unpack[TrainOptions]) -> Model:
+    """Every stage is tuned. New words, tags and labels are learned."""
+    old = load_linear(model)
+    recipe = Recipe.stored_in(old, settings)
+    _check_unchanged(old.settings, recipe.settings)
+    if len(recipe.plans) != len(old.steps):
+        raise UsageError("fine-tuning can neither add a stage nor remove one")
+    last: Any = old.stages[-1]
+    job = start_job(
+        train, recipe.plans, options, {"--from": old.digest(), **recipe.settings}, prior=last.layout.lexicon
+    )
+    if recipe.settings.get("unique_labels") != old.settings.get("unique_labels"):
+        freed = replace(last, labels=replace(last.labels, unique=[]))
+        old = replace(old, steps=[*old.steps[:-1], old.steps[-1]._replace(stage=freed)])
+    return Model(recipe.train(job, old), record_of(job) | {"from": old.training})
+
+
+def load_linear(path: FilePath) -> Model:
+    model = load(path)
+    if not all(step.kind in KINDS and KINDS[step.kind].is_linear for step in model.steps):
+        raise UsageError(f"{path} is not a single linear parser or a tagger, and only those can be adapted this way")
+    return model
 
 
 def _check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> None:
@@ -71,15 +50,3 @@ def _check_unchanged(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str
             _check_unchanged(value, new.get(name, value), f"{prefix}{name}.")
         elif name in FIXED_SETTINGS and new[name] != value:
             raise UsageError(f"fine-tuning cannot change the setting {prefix}{name}")
-
-
-def linear_pipeline(model: Model, path: FilePath) -> Pipeline:
-    if model.pipeline.guides or not isinstance(model.pipeline.parser, MaltParser | MstParser):
-        raise UsageError(f"{path} is not a single linear parser or a tagger, and only those can be adapted this way")
-    return model.pipeline
-
-
-def single(tagger: object) -> Tagger:
-    if not isinstance(tagger, Tagger):
-        raise UsageError("an interpolated tagger cannot learn more; fine-tune its members, and interpolate again")
-    return tagger

@@ -5,24 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from arcwise._core.labeller import FEWEST_OUTPUTS
-from arcwise.adaptation.fine_tuning import linear_pipeline, single
+from arcwise._core.scoring.labeller import FEWEST_OUTPUTS
+from arcwise.adaptation.fine_tuning import load_linear
 from arcwise.errors import UsageError
-from arcwise.files import FilePath
-from arcwise.learning.epochs import attachment_scores
+from arcwise.learning.scores import attachment_scores, tag_scores
 from arcwise.malt.parser import MaltParser
-from arcwise.model import Model
-from arcwise.pipeline import Pipeline
+from arcwise.models.model import Model
+from arcwise.models.registry import KINDS, load_stage
+from arcwise.pipeline import Doc, Request, Stage, Step, run
 from arcwise.progress import SILENT, Progress
-from arcwise.registry import accepts_partial_trees, load_parser
-from arcwise.storage import Component
-from arcwise.tagger.model import TagModel, load_any
-from arcwise.tagger.tagger import TaggerPair
-from arcwise.tagger.training import accuracies, read_tagged
-from arcwise.treebank import ReadOptions, read_trees
-from arcwise.treebank.reader import Sources
+from arcwise.syntax.parser import Parser
+from arcwise.system.files import FilePath
+from arcwise.system.storage import Component
+from arcwise.tagger.tagger import Tagger, TaggerPair
+from arcwise.treebank import ReadOptions, Sources, read_trees
+from arcwise.treebank.words import read_words
 
 CANDIDATE_WEIGHTS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9, 0.0, 1.0)  # ties go to the more even
+MISMATCH = "only models of one kind, with the same parts, can be interpolated; `vote` takes any parsers"
 
 
 def interpolate(
@@ -33,33 +33,31 @@ def interpolate(
     dev: Sources | None = None,
     encoding: str = "utf-8",
     progress: Progress = SILENT,
-) -> Model | TagModel:
+) -> Model:
     """`weight` is the first model's share. Without it, the best on `dev` is taken, or else a half."""
     if weight is not None and (dev is not None or not 0 <= weight <= 1):
         raise UsageError("give either a weight from 0 to 1, or dev data to choose it on")
-    a, b, options = load_any(first), load_any(second), ReadOptions(encoding)
-    if isinstance(a, TagModel) != isinstance(b, TagModel):
-        raise UsageError("a tagger and a parser cannot be interpolated")
+    a, b, options = load_linear(first), load_linear(second), ReadOptions(encoding)
+    if [step.kind for step in a.steps] != [step.kind for step in b.steps]:
+        raise UsageError(MISMATCH)
 
-    def mixed(share: float) -> Model | TagModel:
-        record = {"weight": share, "first": a.training, "second": b.training}
-        if isinstance(a, TagModel) and isinstance(b, TagModel):
-            return TagModel(TaggerPair(single(a.tagger), single(b.tagger), share), record)
-        assert isinstance(a, Model) and isinstance(b, Model)
-        return Model(_mix_pipelines(linear_pipeline(a, first), linear_pipeline(b, second), share), record)
+    def mixed(share: float) -> Model:
+        steps = [own._replace(stage=_mix(own, other.stage, share)) for own, other in zip(a.steps, b.steps, strict=True)]
+        return Model(steps, {"weight": share, "first": a.training, "second": b.training})
 
     if dev is None:
         return mixed(0.5 if weight is None else weight)
-    if isinstance(a, TagModel):
-        gold = read_tagged(dev, options, progress)
+    needs = KINDS[a.steps[-1].kind].learns_from
+    if needs == "words":
+        gold = Doc(read_words(dev, options, progress))
     else:
-        gold = read_trees(dev, options, progress, partial=accepts_partial_trees(a.kind))
+        gold = Doc.of_trees(read_trees(dev, options, progress, partial=needs != "trees"))
 
     def score(share: float) -> float:
-        model = mixed(share)
-        if isinstance(model, TagModel):
-            return float(np.mean([*accuracies(gold.batch, model.tagger.tag(gold.batch)).values()] or [0]))
-        return attachment_scores(gold, model.pipeline.parse(gold.batch, retag=True))["LAS"]
+        doc = run(mixed(share), gold, Request(retag=True))
+        if gold.parse:
+            return attachment_scores(gold.trees, doc.trees)["LAS"]
+        return float(np.mean([*tag_scores(gold.batch, doc.tags).values()] or [0]))
 
     scores = {share: score(share) for share in CANDIDATE_WEIGHTS}
     best = max(scores, key=scores.__getitem__)
@@ -69,17 +67,20 @@ def interpolate(
     return mixed(best)
 
 
-def _mix_pipelines(first: Pipeline, second: Pipeline, share: float) -> Pipeline:
-    """The search and the calibration are the first model's."""
-    a, b = first.parser, second.parser
-    stored, other = a.component(), b.component()
-    if (
-        stored.kind != other.kind
-        or stored.parts.keys() != other.parts.keys()
-        or bool(first.tagger) != bool(second.tagger)
-    ):
-        raise UsageError("only models of one kind, with the same parts, can be interpolated; `vote` takes any parsers")
-    if stored.meta.get("system") != other.meta.get("system") or a.lexicon.is_mirrored != b.lexicon.is_mirrored:
+def _mix(step: Step, other: Stage, share: float) -> Stage:
+    if isinstance(step.stage, Parser) and isinstance(other, Parser):
+        return load_stage(step.kind, _mix_parsers(step.stage, other, share))
+    if isinstance(step.stage, Tagger) and isinstance(other, Tagger):
+        return TaggerPair(step.stage, other, share)
+    raise UsageError("an interpolated model cannot be interpolated again")
+
+
+def _mix_parsers(a: Parser, b: Parser, share: float) -> Component:
+    """The search and the calibration are the first one's."""
+    stored, other, lexicons = a.component(), b.component(), (a.layout.lexicon, b.layout.lexicon)
+    if stored.parts.keys() != other.parts.keys():
+        raise UsageError(MISMATCH)
+    if stored.meta.get("system") != other.meta.get("system") or lexicons[0].is_mirrored != lexicons[1].is_mirrored:
         raise UsageError("these models have different transition systems or directions; `vote` takes any parsers")
     labels = a.labels.merged(b.labels)
 
@@ -90,11 +91,11 @@ def _mix_pipelines(first: Pipeline, second: Pipeline, share: float) -> Pipeline:
             "shares": [share, round(1 - share, 9)],
             "outputs": [list(own) for own in outputs],
             "widths": [max(len(own), least_width) for own in outputs],
-            "wildcards": [[parser.lexicon.attributes, parser.lexicon.wild_tags] for parser in (a, b)],
+            "wildcards": [[lexicon.attributes, lexicon.counted_tags] for lexicon in lexicons],
         }
         return Component("mixture", meta, parts=dict(zip(("first", "second"), members, strict=True)))
 
-    parts = {"lexicon": a.lexicon.merged(b.lexicon, counts_both=True).component()}
+    parts = {"lexicon": lexicons[0].merged(lexicons[1], counts_both=True).component()}
     for name, part in stored.parts.items():
         if part.kind in ("linear", "mixture"):
             n_outputs = a.moves.scorer.n_outputs if isinstance(a, MaltParser) else 1
@@ -104,5 +105,4 @@ def _mix_pipelines(first: Pipeline, second: Pipeline, share: float) -> Pipeline:
     parts["labels"] = Component("labeller", labels.component().meta, parts={"linear": linear})
     if isinstance(a, MaltParser) and isinstance(b, MaltParser) and a.search.lowering and b.search.lowering:
         parts["lowering"] = a.search.lowering.merged(a.labels.names, b.search.lowering, b.labels.names).component()
-    tagger = first.tagger and TaggerPair(single(first.tagger), single(second.tagger), share)
-    return replace(first, parser=load_parser(replace(stored, parts=parts)), tagger=tagger)
+    return replace(stored, parts=parts)

@@ -5,15 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.ballot import head_probabilities
+from arcwise._core.compare.ballot import head_probabilities
 from arcwise.errors import UsageError
-from arcwise.files import FilePath
-from arcwise.parser import Parse
 from arcwise.progress import SILENT, Progress
-from arcwise.treebank import Batch, Field, ReadOptions, Source, render
+from arcwise.system.files import FilePath
+from arcwise.treebank import Batch, Field, Parse, ReadOptions, Source, open_treebank, render
 from arcwise.treebank.aligned import read_aligned
-from arcwise.treebank.formats import open_treebank
-from arcwise.treebank.trees import checked_trees
+from arcwise.treebank.trees import checked_trees, error_at
 
 Certainty = NDArray[np.float64]  # from 0 to 1, for each sentence
 
@@ -107,8 +105,6 @@ def _stated_confidence(batch: Batch) -> Certainty:
         codes, cells = batch.strings(Field.MISC)
         is_sound &= np.array(["HeadProb=" in cell for cell in cells])[codes]
     if not is_sound.all():
-        word = int(is_sound.argmin())
-        sentence = int(batch.starts.searchsorted(word, "right")) - 1
         cause = "this word has no HeadProb from 0 to 1; parse with --confidence, or give two parses to compare"
-        raise batch.error(cause, sentence, word - int(batch.starts[sentence]))
+        raise error_at(batch, int(is_sound.argmin()), cause)
     return sentence_means(batch, values)

@@ -9,7 +9,7 @@ from arcwise.errors import UsageError
 from arcwise.progress import SILENT, Progress
 
 if TYPE_CHECKING:
-    from arcwise.workers import Workers
+    from arcwise.system.threads import Workers
 
 
 @contextmanager

@@ -15,11 +15,10 @@ from typing import Any
 import xxhash
 from distributed import KilledWorker
 
-from arcwise.cluster.packing import pack
 from arcwise.cluster.parcels import Parcel
 from arcwise.cluster.worker import SharedFunction, run_task
 from arcwise.errors import ArcwiseError
-from arcwise.threads import Item, Pause, Result
+from arcwise.system.threads import Item, Pause, Result
 
 TASKS_PER_THREAD = 3  # in hand: one running, one on its way there, one on its way back
 LOCAL_GROWTH = 4  # of tasks in a long run, which saves scheduling; remote ones would fill the scheduler's memory
@@ -51,7 +50,7 @@ class Cluster(ExitStack):
         try:
             for task in _tasks(items, per_task, largest):
                 if isinstance(task, list):
-                    parcel = Parcel.wrap(pack(task), self._folder)
+                    parcel = Parcel.wrap(pickle.dumps(task), self._folder)
                     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of a "large graph"
                         pending.append((parcel, self.client.submit(run_task, self._plugin, parcel, pure=False)))
                 while pending and (not isinstance(task, list) or len(pending) >= self._capacity()):
@@ -63,7 +62,7 @@ class Cluster(ExitStack):
                 future.release()
 
     def _share(self, function: object) -> None:
-        packed = pack(function)
+        packed = pickle.dumps(function)
         name = f"arcwise-{self.client.id}-{xxhash.xxh3_128_hexdigest(packed)}"
         if name != self._plugin:
             self._withdraw()

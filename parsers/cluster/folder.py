@@ -11,21 +11,19 @@ import xxhash
 
 import arcwise
 from arcwise.errors import DataError, UsageError
-from arcwise.file_kinds import Kind
-from arcwise.files import COMPRESSIONS, FilePath, atomic_path, check_output, open_output
-from arcwise.model import Model
-from arcwise.parsing import ParseOptions
+from arcwise.models.model import Model
+from arcwise.pipeline.stage import ParseOptions
 from arcwise.progress import SILENT, Progress
-from arcwise.storage import Component
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import COMPRESSIONS, FilePath, atomic_path, check_output, open_output
+from arcwise.system.threads import Workers
 from arcwise.treebank.formats import FormatName, find_format
-from arcwise.treebank.reader import Sources, listed
 from arcwise.treebank.shards import Shard
-from arcwise.workers import Workers
 
 
 def parse_into_folder(
     model: Model,
-    inputs: Sources,
+    inputs: Sequence[FilePath],
     folder: FilePath,
     *,
     shard: Shard | None = None,
@@ -40,13 +38,13 @@ def parse_into_folder(
 
     A shard takes whole files: the I-th, and every N-th after it.
     """
-    pairs = list(_name_outputs(listed(inputs), Path(folder), input_format).items())
+    pairs = list(_name_outputs(inputs, Path(folder), input_format).items())
     if shard:
         pairs = pairs[shard.number - 1 :: shard.n_shards]
     Path(folder).mkdir(parents=True, exist_ok=True)
     method = {
         "arcwise": arcwise.__version__,
-        "model": _model_digest(model.pipeline.component()),
+        "model": model.digest(),
         "options": {"encoding": encoding, "format": input_format} | {key: on for key, on in options.items() if on},
     }
     unfinished = []
@@ -123,9 +121,3 @@ def _receipt_of(output: Path) -> Path:
 def _file_digest(path: FilePath) -> str:
     with open(path, "rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
-
-
-def _model_digest(component: Component) -> str:
-    parts = {name: _model_digest(part) for name, part in component.parts.items()}
-    arrays = {name: xxhash.xxh3_128_hexdigest(array.tobytes()) for name, array in component.arrays.items()}
-    return xxhash.xxh3_128_hexdigest(json.dumps([component.kind, component.meta, arrays, parts]).encode())

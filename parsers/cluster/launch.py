@@ -18,11 +18,11 @@ from typing import Any
 import dask
 from distributed import Client, Nanny, Scheduler, Security, SpecCluster, Status
 
-from arcwise import yaml_text
 from arcwise.errors import ArcwiseError, UsageError
-from arcwise.files import scratch_file
 from arcwise.progress import Progress
-from arcwise.threads import usable_cpus
+from arcwise.system import yaml_text
+from arcwise.system.files import scratch_file
+from arcwise.system.threads import usable_cpus
 
 LOOPBACK = "127.0.0.1"  # always spelled out: without a host, Dask looks up its route to a public address
 NO_DASHBOARD = {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}  # Dask opens this port regardless

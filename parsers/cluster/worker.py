@@ -8,7 +8,6 @@ from typing import Any
 from distributed import WorkerPlugin, get_worker
 
 import arcwise
-from arcwise.cluster.packing import pack
 from arcwise.cluster.parcels import Parcel
 from arcwise.errors import ArcwiseError
 
@@ -42,5 +41,5 @@ def run_task(plugin: str, items: Parcel) -> Parcel:
         for item in pickle.loads(items.read()):
             results.append(function(item))
     except ArcwiseError as error:
-        return items.reply(pack((results, error)))
-    return items.reply(pack((results, None)))
+        return items.reply(pickle.dumps((results, error)))
+    return items.reply(pickle.dumps((results, None)))

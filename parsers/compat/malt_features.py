@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from arcwise.compat.xml_files import children, read_bytes, read_xml
 from arcwise.errors import UsageError
-from arcwise.features import scopes
+from arcwise.features import Layout, Lexicon, scopes
 from arcwise.features.compiler import compile_templates
-from arcwise.features.lexicon import Lexicon
 
 MOST_TOKENS = 200  # of one feature
 MOST_FULLY_PAIRED = 40  # beyond this many features, each pair must include a column of a focus word
@@ -161,7 +160,7 @@ class _Translation:
             raise UsageError(f"'{self.tokens[-1]}' is one argument too many")
         if " ".join(atoms).count(":split") > 1:
             raise UsageError("more than one Split in a feature is not supported")
-        compile_templates([" ".join(atoms)], scopes.MOVE_LABEL, Lexicon.blank())
+        compile_templates([" ".join(atoms)], scopes.MOVE_LABEL, Layout(Lexicon.blank()))
         return atoms
 
     def take(self, kind: str) -> str:
@@ -170,7 +169,7 @@ class _Translation:
         return self.tokens.pop()
 
     def choose(self, kind: str, choices: Iterable[str]) -> str:
-        from arcwise.config import suggest
+        from arcwise.system.config import suggest
 
         token, by_lower = self.take(f"a {kind}"), {choice.lower(): choice for choice in choices}
         if token.lower() in ("inputtable", "outputtable"):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arcwise.compat.xml_files import children, read_xml
 from arcwise.errors import UsageError
-from arcwise.treebank.formats import FormatName
+from arcwise.treebank import FormatName
 
 _CONLL_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "label")
 _LAYOUTS: dict[FormatName, tuple[str, ...]] = {"conllx": _CONLL_COLUMNS, "malttab": ("form", "xpos", "head", "label")}

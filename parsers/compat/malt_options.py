@@ -184,7 +184,7 @@ def _by_name(name: str) -> Option:
 
 
 def _unknown(argument: str, choices: Sequence[str]) -> UsageError:
-    from arcwise.config import suggest
+    from arcwise.system.config import suggest
 
     if argument in ("-r", "--root_handling", "--nivre-root_handling"):
         return UsageError(_ROOT_HANDLING)
@@ -197,7 +197,7 @@ def _checked(option: Option, value: str) -> str:
     if option.choices:
         value = value.lower()
         if value not in option.choices:
-            from arcwise.config import suggest
+            from arcwise.system.config import suggest
 
             raise UsageError(f"{option} cannot be '{value}'; {suggest(value, option.choices)}")
     if option.use is Use.DEFAULT_ONLY and value != option.default:

@@ -3,14 +3,14 @@
 import os
 from typing import Any, cast, get_args
 
-from arcwise import storage
 from arcwise.compat.malt_formats import find_data_format
 from arcwise.compat.malt_options import ALGORITHMS, OPTIONS, Given, Use
 from arcwise.errors import ModelError, UsageError
-from arcwise.file_kinds import Kind
-from arcwise.files import check_output, codec_name
-from arcwise.model import Model, load
+from arcwise.models.model import Model, load_parser
 from arcwise.progress import Progress
+from arcwise.system import storage
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import check_output, codec_name
 
 DEFAULT_ALGORITHM = "nivreeager"
 DEFAULT_ROOT_LABEL = "ROOT"
@@ -32,14 +32,14 @@ _APPLIES_TO = {
 
 
 def learn(given: Given, progress: Progress) -> None:
-    from arcwise.training import train
+    from arcwise.training.runs import train
 
     path = _configuration_path(given)
     check_output(path, Kind.MODEL)
     config, settings = malt_settings(given, progress)
     _note_unused(["o", "of"], given, "learn writes no sentences", progress)
     files = _files(given)
-    reading = {"encoding": files["input_encoding"], "input_format": files["input_format"]}
+    reading: Any = {"encoding": files["input_encoding"], "input_format": files["input_format"]}
     model = train("malt", files["inputs"], config=config, settings=settings, progress=progress, **reading)
     model.training[_RECORD] = {flag: given[flag] for flag in _REMEMBERED if flag in given} | {
         "if": files["input_format"]
@@ -49,7 +49,7 @@ def learn(given: Given, progress: Progress) -> None:
 
 def parse(given: Given, progress: Progress) -> None:
     model = _load_parser(given)
-    if given.get("nt") == "true" and not model.pipeline.parser.single_root:
+    if given.get("nt") == "true" and not getattr(model.stages[-1], "single_root", True):
         raise UsageError("-nt true needs a model with one root a sentence; give -nt true to -m learn as well")
     _note_unused(_learning_flags(), given, "the model has its own settings", progress)
     files = _files(model.training.get(_RECORD, {}) | given)
@@ -57,15 +57,15 @@ def parse(given: Given, progress: Progress) -> None:
 
 
 def convert(given: Given, progress: Progress) -> None:
-    from arcwise import conversion
+    from arcwise.treebank import conversion
 
     _note_unused(_learning_flags(), given, "convert only changes the format", progress)
     conversion.convert(progress=progress, **_files(given))
 
 
 def proj(given: Given, progress: Progress) -> None:
-    from arcwise import conversion
-    from arcwise.malt.pseudo_projective import Strategy
+    from arcwise.treebank import conversion
+    from arcwise.treebank.pseudo_projective import Strategy
 
     path = _configuration_path(given)
     check_output(path, Kind.LIFTING)
@@ -80,7 +80,7 @@ def proj(given: Given, progress: Progress) -> None:
 
 
 def deproj(given: Given, progress: Progress) -> None:
-    from arcwise import conversion
+    from arcwise.treebank import conversion
 
     _note_unused(_learning_flags(), given, "the marks tell how to undo the lifting", progress)
     remembered: Given = {}
@@ -156,7 +156,7 @@ def _configuration_path(given: Given) -> str:
 def _load_parser(given: Given) -> Model:
     path = _configuration_path(given)
     try:
-        return load(path)
+        return load_parser(path)
     except ModelError:
         if storage.is_model(path) and storage.read(path).kind == _RECORD:
             raise ModelError(f"{path} was made by -m proj and holds no parser; train one with -m learn") from None

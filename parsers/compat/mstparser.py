@@ -4,11 +4,11 @@ import os
 
 from arcwise.compat.mstparser_options import LEARNING_KEYS, STEPS, Options
 from arcwise.errors import ModelError, UsageError
-from arcwise.file_kinds import Kind
-from arcwise.files import check_output
-from arcwise.model import Model, load
+from arcwise.models.model import Model, load_parser
 from arcwise.progress import Progress
-from arcwise.treebank.formats import FormatName
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import check_output
+from arcwise.treebank import FormatName
 
 _RECORD = "mstparser"  # the key in a model's training record
 _JAVA_SIGNATURE = b"\xac\xed\x00\x05"  # of an ObjectOutputStream
@@ -49,7 +49,7 @@ def mst_settings(options: Options) -> tuple[str, dict[str, object]]:
 
 
 def _train(options: Options, progress: Progress) -> None:
-    from arcwise.training import train
+    from arcwise.training.runs import train
 
     path = options["model-name"]
     if _is_java_model(path):
@@ -73,7 +73,7 @@ def _test(options: Options, progress: Progress) -> None:
     n_trees = int(options["test-k"])
     model.parse_files(
         options["test-file"],
-        None if options["output-file"] == "-" else options["output-file"],
+        options["output-file"],
         input_format=_format(options),
         output_format="mst" if options["format"] == "MST" else None,
         confidence="confidence-estimation" in options.given,
@@ -92,7 +92,7 @@ def _load(path: str) -> Model:
             f"{path} is a model of the Java MSTParser, which arcwise cannot read; "
             "retrain on its treebank with `arcwise mstparser train`"
         )
-    return load(path)
+    return load_parser(path)
 
 
 def _is_java_model(path: str) -> bool:

@@ -4,8 +4,7 @@ import numpy as np
 
 from arcwise.evaluation.annotation import Annotation, AnnotationReader, Flags
 from arcwise.progress import Progress
-from arcwise.treebank import ReadOptions
-from arcwise.treebank.formats import FormatName
+from arcwise.treebank import FormatName, ReadOptions
 
 NUMBER = "<num>"  # what the Java program writes for a numeric form
 

@@ -101,6 +101,6 @@ def _check_steps(options: Options) -> None:
 
 
 def _unknown(kind: str, word: str, choices: Iterable[str]) -> UsageError:
-    from arcwise.config import suggest
+    from arcwise.system.config import suggest
 
     return UsageError(f"unknown {kind} '{word}'; {suggest(word, choices)}")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from arcwise.drawing.sentence import ROOT, Arc, Sentence
+from arcwise.drawing.sentence import Sentence, of_rows
 from arcwise.errors import DataError, UsageError
-from arcwise.treebank import Field, ReadOptions, Source, read_batches, source_name
+from arcwise.treebank import ReadOptions, Source, read_batches, source_name
 
 
 def parse_ranges(text: str) -> list[range]:
@@ -27,21 +27,13 @@ def read_sentences(
     number, unseen_ids = 0, dict.fromkeys(ids)
     last = max((chosen[-1] for chosen in numbers), default=0)
     for batch in read_batches(source, ReadOptions(encoding=encoding)):
-        heads, starts = batch.heads(strict=False) + ROOT, batch.starts
         for i in range(batch.n_sentences):
             number += 1
             name = batch.error("", i).sentence
             if (numbers or ids) and name not in ids and not any(number in chosen for chosen in numbers):
                 continue
             unseen_ids.pop(name or "", None)
-            words = batch.fields(i)
-            own_heads = heads[starts[i] : starts[i + 1]].tolist()
-            yield Sentence(
-                f"Sentence {number}" + (f": {name}" if name else ""),
-                [word[Field.FORM] for word in words],
-                [word[Field.XPOS if word[Field.UPOS] == "_" else Field.UPOS] for word in words],
-                [Arc(head, dep, words[dep][Field.DEPREL]) for dep, head in enumerate(own_heads)],
-            )
+            yield of_rows(f"Sentence {number}" + (f": {name}" if name else ""), batch.fields(i))
             if (numbers or ids) and number >= last and not unseen_ids:
                 return
     file = source_name(source)

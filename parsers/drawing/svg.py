@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from rich.cells import cell_len
 
-from arcwise.drawing.sentence import ROOT, Arc, Sentence, stack
-from arcwise.drawing.text import is_right_to_left, visible
+from arcwise.drawing.sentence import ROOT, Arc, Sentence, is_right_to_left, stack
+from arcwise.system.escapes import visible
 
 FORM_SIZE, SMALL_SIZE, TITLE_SIZE = 15, 11, 13  # of fonts; all lengths are pixels
 LEVEL, MARGIN, WORD_GAP, LABEL_GAP, CORNER = 20, 10, 12, 30, 6

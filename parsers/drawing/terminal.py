@@ -3,9 +3,9 @@
 import numpy as np
 from rich.cells import cell_len
 
-from arcwise._core.shapes import Forest
+from arcwise._core.trees.shapes import Forest
 from arcwise.drawing.sentence import ROOT, Sentence, stack
-from arcwise.drawing.text import visible
+from arcwise.system.escapes import visible
 
 MAX_LEVELS = 40  # keeps the output in proportion to the sentence
 UP, DOWN, LEFT, RIGHT, ARROW = 1, 2, 4, 8, 16

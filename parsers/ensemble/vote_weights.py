@@ -14,11 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.errors import DataError, UsageError
-from arcwise.files import open_output
 from arcwise.progress import Progress
-from arcwise.treebank import Batch, Field, ReadOptions, Source, source_name
+from arcwise.system.files import open_output
+from arcwise.treebank import DEFAULT_OPTIONS, Batch, Field, ReadOptions, Source, source_name
 from arcwise.treebank.aligned import read_aligned
-from arcwise.treebank.reader import DEFAULT_OPTIONS
 
 Grouping: TypeAlias = Literal["overall", "pos", "label"]
 

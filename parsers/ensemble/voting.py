@@ -3,24 +3,36 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.arcs import Decoder
-from arcwise._core.ballot import elect, head_probabilities
-from arcwise._core.eisner import Eisner
-from arcwise._core.factors import LONG
-from arcwise._core.spanning import ChuLiuEdmonds
+from arcwise._core.compare.ballot import elect, head_probabilities
+from arcwise._core.decode.arcs import Decoder
+from arcwise._core.decode.eisner import Eisner
+from arcwise._core.decode.factors import LONG
+from arcwise._core.decode.spanning import ChuLiuEdmonds
 from arcwise.ensemble.vote_weights import VoteWeights, shared_labels
 from arcwise.errors import UsageError
-from arcwise.progress import SILENT, Progress
-from arcwise.threads import ordered_map, usable_cpus
-from arcwise.treebank import Batch, Column, Field, ReadOptions, Source, Strings, render, source_name
+from arcwise.pipeline import Doc
+from arcwise.progress import WARNINGS, Progress
+from arcwise.system.files import FilePath
+from arcwise.system.threads import ordered_map, usable_cpus
+from arcwise.treebank import (
+    Batch,
+    Column,
+    Field,
+    ReadOptions,
+    Source,
+    Strings,
+    error_at,
+    listed,
+    read_text,
+    render,
+    source_name,
+)
 from arcwise.treebank.aligned import read_aligned
-from arcwise.treebank.formats import open_treebank
-from arcwise.treebank.reader import DEFAULT_OPTIONS
 
 Method: TypeAlias = Literal["chu-liu-edmonds", "eisner", "word"]
 Votes: TypeAlias = Literal["labelled", "heads-first"]
@@ -35,6 +47,11 @@ class Rules:
     uses_head_prob: bool = True
     confidence: bool = False
     keep_deps: bool = False
+
+    def __post_init__(self) -> None:
+        for name, choices in ("method", get_args(Method)), ("votes", get_args(Votes)):
+            if getattr(self, name) not in choices:
+                raise UsageError(f"{name} is one of {', '.join(choices)}, not {getattr(self, name)!r}")
 
 
 class _SpareLabel(NamedTuple):
@@ -62,15 +79,27 @@ class _Counted(NamedTuple):
 
 
 def vote(
-    members: Sequence[Source],
-    output: str | os.PathLike[str] | None = None,
-    rules: Rules = Rules(),
-    options: ReadOptions = DEFAULT_OPTIONS,
-    *,
+    *members: Source,
+    weights: Sequence[float] | FilePath | None = None,
+    encoding: str = "utf-8",
+    skip_invalid: bool = False,
     threads: int | None = None,
-    progress: Progress = SILENT,
-) -> None:
-    """Writes the first member with the winning HEAD and DEPREL, to `output` or to standard output."""
+    progress: Progress = WARNINGS,
+    **rules: Any,
+) -> Doc:
+    """The first member with the winning HEAD and DEPREL. `weights` may name a file of learned ones."""
+    if isinstance(weights, str | os.PathLike):
+        rules["weights"] = VoteWeights.load(weights)
+    elif weights is not None:
+        rules["weights"] = VoteWeights.given(weights)
+    options = ReadOptions(encoding, skip_invalid)
+    text = b"".join(count_votes(listed(members), Rules(**rules), options, threads, progress))
+    return Doc(read_text(text, "the vote", ReadOptions(skip_invalid=True)))
+
+
+def count_votes(
+    members: Sequence[Source], rules: Rules, options: ReadOptions, threads: int | None, progress: Progress
+) -> Iterator[bytes]:
     check_members(members)
     weights = rules.weights or VoteWeights.given([1] * len(members))
     if len(weights.members) != len(members):
@@ -78,9 +107,7 @@ def vote(
     weights = weights.matched(members, progress)
     ballots = _read_ballots(read_aligned(members, options))
     results = ordered_map(lambda item: _count(item, rules, weights), ballots, threads=threads or usable_cpus())
-    with open_treebank(output, members, options.encoding, progress) as out:
-        for text in _report(results, members, rules, progress):
-            out.write(text)
+    return _report(results, members, rules, progress)
 
 
 def check_members(members: Sequence[Source]) -> None:
@@ -135,23 +162,14 @@ def _count(ballots: _Ballots, rules: Rules, member_weights: VoteWeights) -> _Cou
 
 
 def _decoder(method: Method) -> Decoder | None:
-    match method:
-        case "chu-liu-edmonds":
-            return ChuLiuEdmonds()
-        case "eisner":
-            return Eisner(LONG)
-        case "word":
-            return None
-    raise UsageError(f"unknown method of voting {method!r}")
+    return {"chu-liu-edmonds": ChuLiuEdmonds(), "eisner": Eisner(LONG)}.get(method)
 
 
 def _checked_probabilities(batch: Batch) -> NDArray[np.float64]:
     values = head_probabilities(batch)
     if not (is_sound := (values >= 0) & (values <= 1)).all():
-        word, starts = int(is_sound.argmin()), batch.starts
-        sentence = int(np.searchsorted(starts, word, side="right")) - 1
         cause = "HeadProb is not a number from 0 to 1; correct it, or use --ignore-head-prob"
-        raise batch.error(cause, sentence, word - int(starts[sentence]))
+        raise error_at(batch, int(is_sound.argmin()), cause)
     return values
 
 

@@ -7,7 +7,7 @@ from os.path import commonprefix
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core import alignment as kernel
+from arcwise._core.compare import alignment as kernel
 from arcwise.errors import DataError
 from arcwise.evaluation.annotation import Annotation, Flags, Indices, Piece, Reading, renumber
 from arcwise.evaluation.schemes import Scheme, without_spaces

@@ -11,9 +11,8 @@ from arcwise.evaluation.scores import Evaluation, score
 from arcwise.evaluation.significance import Difference, Outcome, differences, oracles
 
 
-@dataclass(frozen=True)
-class Analysis:
-    evaluation: Evaluation
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Analysis(Evaluation):
     breakdowns: dict[str, Breakdown]  # by the factor's name
     oracles: dict[str, dict[str, float]]  # empty for one system
     differences: list[Difference]
@@ -23,7 +22,7 @@ class Analysis:
 
     def as_dict(self) -> dict[str, Any]:
         """What `arcwise evaluate --by ... --json` prints."""
-        result = self.evaluation.as_dict()
+        result = super().as_dict()
         for i, system in enumerate(result["systems"]):
             system["by"] = {
                 factor: [{"bin": name, **tallies[i].as_dict()} for name, tallies in breakdown.bins.items()]
@@ -51,10 +50,11 @@ def analyse(comparisons: Iterable[Comparison], factors: Sequence[Factor], *, see
             tallies[factor].append(tally(comparison, bins, factor.bins(comparison.system, scheme)))
     has_several = len(outcomes) > 1
     return Analysis(
-        Evaluation(scheme, tuple(scores)),
-        {factor.name: break_down(factor, systems) for factor, systems in tallies.items()},
-        oracles(outcomes) if has_several else {},
-        differences(outcomes, seed) if has_several else [],
+        scheme,
+        tuple(scores),
+        breakdowns={factor.name: break_down(factor, systems) for factor, systems in tallies.items()},
+        oracles=oracles(outcomes) if has_several else {},
+        differences=differences(outcomes, seed) if has_several else [],
     )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.vocabulary import Vocabulary, line_numbers
+from arcwise._core.compare.vocabulary import Vocabulary, line_numbers
 from arcwise.errors import DataError
 from arcwise.evaluation.brackets import read_brackets
 from arcwise.treebank import NO_HEAD, Batch, Field, ReadOptions, Source, read_batches, source_name

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.shapes import UNROOTED, Forest
+from arcwise._core.trees.shapes import UNROOTED, Forest
 from arcwise.errors import UsageError
 from arcwise.evaluation.annotation import ROOT, UNATTACHED, Annotation, Column, renumber
 from arcwise.evaluation.schemes import Scheme, without_subtype

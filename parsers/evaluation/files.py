@@ -1,7 +1,7 @@
 """From a gold file and systems' files to their comparisons and scores."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from arcwise.evaluation.comparison import Comparison
 from arcwise.evaluation.induction import ShortSentences, adjacent_baselines
 from arcwise.evaluation.schemes import Scheme, choose_scheme
 from arcwise.evaluation.scores import Evaluation, score
-from arcwise.treebank import ReadOptions, Source
+from arcwise.treebank import ReadOptions, Source, listed, source_name
+from arcwise.treebank.blocks import check_one_pipe
 
 
 def evaluate(
@@ -22,16 +23,23 @@ def evaluate(
     encoding: str = "utf-8",
     max_length: int | None = None,
     baselines: bool = False,
+    by: str | Sequence[str] = (),
+    seed: int = 1,
 ) -> Evaluation:
-    """Scores each system's file against the gold file. One of the files may be "-", standard input.
+    """Scores each system's file or `Doc` against the gold one. One of the files may be "-", standard input.
 
     `scheme` is "ud" or "conllx"; by default "conllx" for a gold file named .conll or .conllx, else "ud".
     `max_length` removes punctuation and then longer sentences, and `baselines` adds two chains of adjacent words as
-    systems. Either adds undirected accuracy and bracket scores.
+    systems. Either adds undirected accuracy and bracket scores. `by` names factors to break the scores down by.
     """
-    chosen = choose_scheme(scheme, os.fspath(gold))
+    chosen = choose_scheme(scheme, source_name(*listed([gold])))
     comparisons = compare(gold, *systems, scheme=chosen, encoding=encoding, max_length=max_length, baselines=baselines)
-    return Evaluation(chosen, tuple(map(score, comparisons)), max_length)
+    if not by:
+        return Evaluation(chosen, tuple(map(score, comparisons)), max_length)
+    from arcwise.evaluation.analysis import analyse
+    from arcwise.evaluation.factors import choose_factors
+
+    return replace(analyse(comparisons, choose_factors(by), seed=seed), max_length=max_length)
 
 
 def compare(
@@ -43,11 +51,10 @@ def compare(
     baselines: bool = False,
 ) -> Iterator[Comparison]:
     """Like `evaluate`, but gives the per-word arrays, and reads each system only when its turn comes."""
-    chosen = choose_scheme(scheme, os.fspath(gold))
+    chosen = choose_scheme(scheme, source_name(*listed([gold])))
     if not systems and not baselines:
         raise UsageError("there is nothing to score; name a system's file after the gold file")
-    if [os.fspath(source) for source in (gold, *systems)].count("-") > 1:
-        raise UsageError("standard input (-) can stand for only one of the files")
+    check_one_pipe(listed([gold, *systems]))
     reader = AnnotationReader(ReadOptions(encoding=encoding))
     is_induction = baselines or max_length is not None
     reading = reader.open(gold, is_gold=True)

@@ -8,11 +8,12 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from arcwise.drawing import svg
-from arcwise.drawing.text import is_right_to_left, visible
+from arcwise.drawing.sentence import is_right_to_left
 from arcwise.evaluation import charts, mistakes, tables
 from arcwise.evaluation.analysis import Analysis
 from arcwise.evaluation.comparison import Comparison
-from arcwise.file_kinds import TREEBANK_NAME
+from arcwise.system.escapes import visible
+from arcwise.system.file_kinds import TREEBANK_NAME
 
 N_CONFUSIONS = 15
 N_SENTENCES = 8  # of each range of lengths
@@ -34,7 +35,7 @@ def render(analysis: Analysis, comparisons: Sequence[Comparison]) -> str:
     return template.render(
         gold=comparisons[0].gold.file,
         analysis=analysis,
-        systems=analysis.evaluation.systems,
+        systems=analysis.systems,
         names=_short_names(paths),
         number_of={path: number for number, path in enumerate(paths)},
         pen=charts.pen,

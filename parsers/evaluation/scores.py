@@ -14,7 +14,7 @@ from arcwise.evaluation.schemes import Scheme, universal_features
 TAG_METRICS = ("UPOS", "XPOS", "UFeats", "Lemmas")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Scores:
     """One system's results. `scores["LAS"]` is an unrounded percentage."""
 
@@ -28,6 +28,9 @@ class Scores:
     def __getitem__(self, metric: str) -> float:
         return self.metrics[metric]
 
+    def __repr__(self) -> str:
+        return f"<Scores of {self.file}: UAS {self['UAS']:.2f}, LAS {self['LAS']:.2f}>"
+
     def as_dict(self) -> dict[str, Any]:
         return {
             "file": self.file,
@@ -39,11 +42,14 @@ class Scores:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Evaluation:
     scheme: Scheme
     systems: tuple[Scores, ...]
     max_length: int | None = None
+
+    def __repr__(self) -> str:
+        return f"<Evaluation ({self.scheme.value}): {', '.join(map(repr, self.systems))}>"
 
     def as_dict(self) -> dict[str, Any]:
         """What `arcwise evaluate --json` prints."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
-from arcwise.drawing.text import visible
+from arcwise.system.escapes import visible
 
 if TYPE_CHECKING:
     from arcwise.evaluation.analysis import Analysis
@@ -26,7 +26,7 @@ def p_value(value: float) -> str:
 
 def terminal_tables(analysis: "Analysis") -> Iterator[tuple[str, str]]:
     """Titles and tables. Systems go by number, since their names would make the columns too wide."""
-    files = [system.file for system in analysis.evaluation.systems]
+    files = [system.file for system in analysis.systems]
     marks = [f"[{i}]" for i in range(1, len(files) + 1)] if len(files) > 1 else [""]
     if len(files) > 1:
         yield "Systems", "\n".join(f"{mark} {visible(file)}" for mark, file in zip(marks, files, strict=True))

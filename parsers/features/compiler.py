@@ -8,11 +8,12 @@ from urllib.parse import unquote
 
 import xxhash
 
-from arcwise._core.batch import Field
-from arcwise._core.program import COUNTED_TAGS, GAPS, INPUT_REGISTERS, NODE_FIELDS, Operation, Program
-from arcwise._core.words import FIRST_NUMBER, Attribute, hash_text
+from arcwise._core.scoring.program import COUNTED_TAGS, GAPS, INPUT_REGISTERS, NODE_FIELDS, Operation, Program
+from arcwise._core.scoring.words import FIRST_NUMBER, Attribute, hash_text
+from arcwise._core.text.batch import Field
 from arcwise.errors import UsageError
-from arcwise.features.lexicon import WHOLE_FIELDS, Cut, Lexicon, Parameter
+from arcwise.features.layout import Cut, Layout, Parameter
+from arcwise.features.lexicon import WHOLE_FIELDS
 from arcwise.features.scopes import Scope
 from arcwise.features.templates import expand
 
@@ -60,12 +61,15 @@ class Atom(NamedTuple):
 
 
 def compile_templates(
-    templates: Iterable[str], scope: Scope, lexicon: Lexicon
+    templates: Iterable[str], scope: Scope, layout: Layout, wildcards: Sequence[Sequence[str]] = ()
 ) -> tuple[Program, list[CompiledTemplate]]:
-    """The program and hashing recipes for `arcwise._core.weights`. Adds the columns that they read to `lexicon`."""
-    compiler = _Compiler(scope, lexicon)
+    """The program and hashing recipes for `arcwise._core.scoring.weights`.
+
+    `wildcards` are the attributes and tags that `*` stands for, if they are not the lexicon's.
+    """
+    compiler = _Compiler(scope, layout, *(wildcards or (layout.lexicon.attributes, layout.lexicon.counted_tags)))
     compiled = []
-    for atoms in expand(templates, len(lexicon.attributes), len(lexicon.wild_tags)):
+    for atoms in expand(templates, len(compiler.attributes), len(compiler.wild_tags)):
         try:
             compiled.append(compiler.template(atoms))
         except UsageError as error:
@@ -76,14 +80,15 @@ def compile_templates(
 
 
 def _unknown(kind: str, name: str, choices: Iterable[str]) -> UsageError:
-    from arcwise.config import suggest
+    from arcwise.system.config import suggest
 
     return UsageError(f"there is no {kind} '{name}' here; {suggest(name, choices)}")
 
 
 class _Compiler:
-    def __init__(self, scope: Scope, lexicon: Lexicon) -> None:
-        self.scope, self.lexicon = scope, lexicon
+    def __init__(self, scope: Scope, layout: Layout, attributes: Sequence[str], wild_tags: Sequence[str]) -> None:
+        self.scope, self.layout, self.lexicon = scope, layout, layout.lexicon
+        self.attributes, self.wild_tags = attributes, wild_tags
         self.registers: dict[tuple[int, int, int, int], int] = {}
         self.tables: list[int] = []
         self.table_starts: dict[tuple[int, ...], int] = {}
@@ -218,7 +223,7 @@ class _Compiler:
         return self.emit(Operation.NODE, self.emit(Operation.NODE_ROW, address), c=NODE_FIELDS.index(field))
 
     def word(self, address: int, field: Field, attribute: Attribute, parameter: Parameter = 0) -> int:
-        column = self.lexicon.column(field, attribute, parameter)
+        column = self.layout.column(field, attribute, parameter)
         return self.emit(Operation.WORD, self.emit(Operation.WORD_ROW, address), c=column)
 
     def value(self, address: int, name: str) -> Atom:
@@ -246,18 +251,17 @@ class _Compiler:
     def guide(self, address: int, number: int, field: str) -> int:
         if not 1 <= number <= self.lexicon.n_guides:
             raise UsageError(f"there is no guide {number}; templates that read a guide belong under `guided`")
-        return self.word(
-            address, Field.HEAD, Attribute.EXTERNAL, (number - 1) * len(NODE_FIELDS) + NODE_FIELDS.index(field)
-        )
+        column = self.layout.guide_column(number - 1, field)
+        return self.emit(Operation.WORD, self.emit(Operation.WORD_ROW, address), c=column)
 
     def feature(self, address: int, attribute: str) -> int:
         return self.word(address, Field.FEATS, Attribute.FEATURE, hash_text(attribute))
 
     def attribute_name(self, text: str) -> str:
-        return _numbered(text, self.lexicon.attributes)
+        return _numbered(text, self.attributes)
 
     def tag_name(self, text: str) -> str:
-        return _numbered(text, self.lexicon.wild_tags)
+        return _numbered(text, self.wild_tags)
 
     def call(self, function: str, arguments: list[str]) -> Atom:
         if function not in _FUNCTIONS:
@@ -305,13 +309,13 @@ class _Compiler:
     def agreement(self, first: int, second: int) -> int:
         """Which of all the FEATS attributes agree, and which clash."""
         register = self.emit(Operation.CONSTANT)
-        for attribute in self.lexicon.attributes:
+        for attribute in self.attributes:
             agrees = self.emit(Operation.AGREE, self.feature(first, attribute), self.feature(second, attribute))
             register = self.emit(Operation.COMBINE, register, agrees, 3)
         return register
 
     def between(self, first: int, second: int, tag: str) -> int:
-        self.lexicon.column(Field.UPOS, Attribute.TAG_SLOT)  # the counts come with this column
+        self.layout.column(Field.UPOS, Attribute.TAG_SLOT)  # the counts come with this column
         rows = [self.emit(Operation.TALLY_ROW, first, second, end) for end in (0, 1)]
         slot = 0
         if tag.endswith(".upos"):

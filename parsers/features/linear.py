@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from arcwise._core.program import Program
-from arcwise._core.weights import Learner, Scorer
+from arcwise._core.scoring.program import Program
+from arcwise._core.scoring.weights import Learner, Scorer
 from arcwise.errors import UsageError
 from arcwise.features.compiler import CompiledTemplate, compile_templates
-from arcwise.features.lexicon import Lexicon
+from arcwise.features.layout import Layout
 from arcwise.features.scopes import Scope
-from arcwise.storage import Component
+from arcwise.system.storage import Component
 
 if TYPE_CHECKING:
-    from arcwise.learning.settings import LinearSettings
+    from arcwise.features.settings import TableSettings
 
 FEWEST_BITS = 16
 
@@ -32,16 +32,16 @@ class Linear:
     @classmethod
     def untrained(
         cls,
-        settings: "LinearSettings",
+        settings: "TableSettings",
         scope: Scope,
-        lexicon: Lexicon,
+        layout: Layout,
         n_outputs: int,
         n_words: int,
         prior: "Linear | None" = None,
     ) -> Self:
         """Starts from zero, or from the weights of `prior`, whose outputs must come first."""
-        templates = settings.templates(lexicon.n_guides)
-        compiled = compile_templates(templates, scope, lexicon)
+        templates = settings.templates(layout.lexicon.n_guides)
+        compiled = compile_templates(templates, scope, layout)
         bits = min(max(math.ceil(math.log2(n_words * settings.weights_per_word)), FEWEST_BITS), settings.max_bits)
         if prior and prior.mixture:
             raise UsageError("an interpolated model cannot learn more; fine-tune its members, and interpolate again")
@@ -53,23 +53,24 @@ class Linear:
         return cls(templates, compiled, learner)
 
     @classmethod
-    def load(cls, component: Component, scope: Scope, lexicon: Lexicon, n_outputs: int) -> Self:
-        meta = component.meta
+    def load(
+        cls, component: Component, scope: Scope, layout: Layout, n_outputs: int, wildcards: Sequence[list[str]] = ()
+    ) -> Self:
         if component.kind == "mixture":
-            from arcwise._core.mixture import Mixture
+            from arcwise._core.scoring.mixture import Mixture
 
+            sets, widths = component.get("wildcards", list[list[list[str]]]), component.get("widths", list[int])
             members = [
-                cls.load(part, scope, lexicon.with_wildcards(*wildcards), width)
-                for part, wildcards, width in zip(
-                    component.parts.values(), meta["wildcards"], meta["widths"], strict=True
-                )
+                cls.load(part, scope, layout, width, [attributes, tags])
+                for part, (attributes, tags), width in zip(component.parts.values(), sets, widths, strict=True)
             ]
-            scorer = Mixture([member.scorer for member in members], meta["shares"], meta["outputs"], n_outputs)
+            shares, outputs = component.get("shares", list[float]), component.get("outputs", list[list[int]])
+            scorer = Mixture([member.scorer for member in members], shares, outputs, n_outputs)
             return cls((), members[0].compiled, scorer, component)
-        compiled = compile_templates(meta["templates"], scope, lexicon)
-        return cls(
-            meta["templates"], compiled, Scorer(*compiled, n_outputs, component.arrays["weights"], meta["scale"])
-        )
+        templates = component.get("templates", list[str])
+        compiled = compile_templates(templates, scope, layout, wildcards)
+        weights = component.array("weights", np.int8, None), component.get("scale", float)
+        return cls(templates, compiled, Scorer(*compiled, n_outputs, *weights))
 
     def averaged(self) -> Self:
         """What has been learned so far, ready to parse with."""

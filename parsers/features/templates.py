@@ -18,7 +18,7 @@ _ANY_TAG = re.compile(r"(between\([^,]*,[^,]*,)\*\)")
 
 def include_sets(features: Iterable[str]) -> list[str]:
     """Replaces each name of a built-in feature set by its templates."""
-    from arcwise.config import feature_sets, read_yaml, suggest
+    from arcwise.system.config import feature_sets, read_yaml, suggest
 
     sets = feature_sets()
     templates = []

@@ -6,7 +6,7 @@ either as a constituent or as a distituent. All binary bracketings are equally l
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
@@ -14,18 +14,15 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from arcwise.config import resolve
 from arcwise.evaluation.brackets import COMMENT
-from arcwise.files import FilePath
 from arcwise.induction.binary_trees import Table, best_splits, expect_spans, random_split_chances
-from arcwise.induction.em import run_em
-from arcwise.induction.sequences import Sequences, TagColumn, TagSet, punctuation_of, read_tagged, training_sequences
-from arcwise.learning.settings import Count, Positive, Settings
+from arcwise.induction.sequences import Sequences, TagColumn, TagSet, em_figures, punctuation_of, training_sequences
 from arcwise.progress import SILENT, Progress
-from arcwise.registry import Overrides
-from arcwise.treebank import NO_HEAD, Batch, Field, ReadOptions, render
-from arcwise.treebank.formats import open_treebank
-from arcwise.treebank.reader import Sources, listed
+from arcwise.system.config import Overrides, resolve
+from arcwise.system.files import FilePath
+from arcwise.system.settings import Count, Positive, Settings
+from arcwise.treebank import DEFAULT_OPTIONS, NO_HEAD, Batch, Field, ReadOptions, Sources, listed, open_treebank, render
+from arcwise.treebank.words import read_words
 
 PIECE_WORDS = 40  # a longer sentence is bracketed in pieces, since the chart takes cubic time
 CONSTITUENT, DISTITUENT = range(2)
@@ -120,7 +117,7 @@ def em_steps(sequences: Sequences, settings: CcmSettings) -> Iterator[tuple[floa
 
 def bracket(batch: Batch, tag_set: TagSet, model: list[Distributions]) -> list[str]:
     """Each sentence's best bracketing, over the IDs of its words that are not punctuation."""
-    pieces = tag_set.encode(tag_set.lexicon.extract(batch), punctuation_of(batch)).in_pieces(PIECE_WORDS)
+    pieces = tag_set.encode(tag_set.extract(batch), punctuation_of(batch)).in_pieces(PIECE_WORDS)
     sentences = batch.starts.searchsorted(pieces.words, "right") - 1
     ids = (pieces.words - batch.starts[sentences] + 1).astype(str).tolist()
     leaves = [ids[start:stop] for start, stop in pairwise(pieces.starts.tolist())]
@@ -152,22 +149,24 @@ def induce_brackets(
     inputs: Sources | None = None,
     config: str | Path | None = None,
     settings: Overrides = (),
-    encoding: str = "utf-8",
-    skip_invalid: bool = False,
+    options: ReadOptions = DEFAULT_OPTIONS,
     progress: Progress = SILENT,
 ) -> None:
     """Learns from the tags of `train`, and writes it, or else `inputs`, with brackets in place of its trees."""
-    chosen, options = resolve_settings(config, settings), ReadOptions(encoding, skip_invalid)
+    chosen = resolve_settings(config, settings)
     train, inputs = listed(train), None if inputs is None else listed(inputs)
-    with open_treebank(output, [*train, *(inputs or ()), *filter(None, [config])], encoding) as stream:
-        batch = read_tagged(train, options, progress)
-        target = batch if inputs is None else read_tagged(inputs, options, progress)
+    with open_treebank(output, [*train, *(inputs or ()), *filter(None, [config])], options.encoding) as stream:
+        batch = read_words(train, options, progress, needs_tags=True)
+        target = batch if inputs is None else read_words(inputs, options, progress, needs_tags=True)
         tag_set = TagSet.collect(batch, chosen.tags)
-        if (is_foreign := tag_set.lexicon.extract(target).untagged).any():
+        if (is_foreign := tag_set.extract(target).untagged).any():
             cause = "most of this sentence's tags are not in the training data; use the same tag set in both"
             raise target.error(cause, int(is_foreign.argmax()))
         sequences = training_sequences(batch, tag_set, chosen.max_length, progress)
-        model = run_em("ccm", em_steps(sequences, chosen), chosen.iterations, len(sequences.tags), progress)
+        progress.start("ccm", chosen.iterations, "iterations")
+        for number, (objective, model) in enumerate(islice(em_steps(sequences, chosen), chosen.iterations), 1):  # noqa: B007
+            progress.epoch("ccm", number, em_figures(number, chosen.iterations, objective, sequences))
+            progress.advance(1)
         blank = np.full(target.n_words, NO_HEAD, np.int32)
         comments = [f"{COMMENT}{text}\n" for text in bracket(target, tag_set, model)]
         stream.write(render(target, {Field.HEAD: blank, Field.DEPREL: blank}, comments=comments))

@@ -1,19 +1,21 @@
 """Parses with an induced Dependency Model with Valence."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.valence import best_trees
-from arcwise._core.words import Words
-from arcwise.errors import UsageError
-from arcwise.features.lexicon import Lexicon
+from arcwise._core.decode.valence import best_trees
+from arcwise._core.scoring.words import Words
+from arcwise.features import Layout
+from arcwise.features.lexicon import TAG_COLUMNS, WHOLE_FIELDS, Lexicon
 from arcwise.induction.sequences import TagSet, punctuation_of
-from arcwise.label_set import LabelSet
-from arcwise.parser import BEST_TREE, Parse, Request
-from arcwise.storage import Component
+from arcwise.pipeline import PLAIN, Request
+from arcwise.syntax.label_set import LabelSet
+from arcwise.syntax.parser import Heads, Parser
+from arcwise.system.storage import Component
+from arcwise.treebank import Field, Parse
 
 PIECE_WORDS = 200  # a longer sentence is parsed in pieces, since the chart takes cubic time
 TABLES = ("root", "stop", "attach")
@@ -28,22 +30,18 @@ def distance_scores(length_bias: float) -> Table:
     return -length_bias * (np.arange(PIECE_WORDS, dtype=np.float64) - 1)
 
 
-@dataclass(frozen=True, eq=False)
-class DmvParser:
-    tag_set: TagSet
-    scores: Tables
-    length_bias: float
-    single_root: bool = True
-    labels: LabelSet = LABELS
+class DmvParser(Parser):
+    labels, single_root = LABELS, True
+
+    def __init__(self, tag_set: TagSet, scores: Tables, length_bias: float) -> None:
+        self.tag_set, self.layout, self.scores, self.length_bias = tag_set, tag_set.layout, scores, length_bias
 
     @property
-    def lexicon(self) -> Lexicon:
-        return self.tag_set.lexicon
+    def reads(self) -> Collection[Field]:
+        return [WHOLE_FIELDS[self.tag_set.column]]
 
-    def parse(self, words: Words, request: Request = BEST_TREE) -> Parse:
+    def parse(self, words: Words, request: Request = PLAIN, forced_heads: Heads | None = None) -> Parse:
         """Punctuation and the roots of later pieces depend on the first piece's root, or else on the first word."""
-        if not request.is_plain:
-            raise UsageError("--confidence, --k-best and --keep-arcs need an mst model, and this one is a dmv")
         assert words.batch is not None
         is_punctuation = punctuation_of(words.batch)
         tags, starts, kept = self.tag_set.encode(words, is_punctuation).in_pieces(PIECE_WORDS)
@@ -62,16 +60,15 @@ class DmvParser:
     def component(self) -> Component:
         meta = {"column": self.tag_set.column, "length_bias": self.length_bias}
         return Component(
-            "dmv", meta, dict(zip(TABLES, self.scores, strict=True)), {"lexicon": self.lexicon.component()}
+            "dmv", meta, dict(zip(TABLES, self.scores, strict=True)), {"lexicon": self.layout.lexicon.component()}
         )
 
 
 def load(component: Component) -> DmvParser:
-    tag_set = TagSet(Lexicon.load(component.parts["lexicon"]), component.meta["column"])
-    root, stop, attach = scores = [component.arrays[name] for name in TABLES]
-    length_bias = float(component.meta["length_bias"])
-    if not tag_set.names or root.shape != (tag_set.size,):
-        raise ValueError("its tables do not fit its tags")
-    if not (np.isfinite(length_bias) and all(np.isfinite(table).all() for table in scores)):
-        raise ValueError("a score is not finite")
-    return DmvParser(tag_set, (root, stop, attach), length_bias)
+    tag_set = TagSet(Layout(Lexicon.load(component.part("lexicon"))), component.get("column", str))
+    if tag_set.column not in TAG_COLUMNS or not tag_set.names:
+        raise ValueError("it has no tags")
+    n = tag_set.size
+    shapes = zip(TABLES, [(n,), (n, 2, 2), (n, 2, 2, n)], strict=True)
+    root, stop, attach = (component.array(name, np.float64, *shape) for name, shape in shapes)
+    return DmvParser(tag_set, (root, stop, attach), component.get("length_bias", float))

@@ -1,20 +1,19 @@
 """Sentences as sequences of tag numbers, without their punctuation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.words import Words, hash_text
+from arcwise._core.scoring.words import Words, hash_text
 from arcwise.errors import DataError
 from arcwise.evaluation.annotation import Column, Flags, Indices
 from arcwise.evaluation.punctuation import find_punctuation
-from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
+from arcwise.features import WHOLE_FIELDS, Layout, Lexicon
+from arcwise.pipeline import Doc
 from arcwise.progress import Progress
-from arcwise.tags import find_untagged
-from arcwise.treebank import Batch, Field, ReadOptions, read_batches, source_name
-from arcwise.treebank.reader import Sources, listed
+from arcwise.treebank import Batch, Field
 
 MOST_TAGS = 500  # rarer ones count as unknown: tables grow with the square of this number
 
@@ -39,27 +38,29 @@ class Sequences(NamedTuple):
 
 @dataclass(frozen=True)
 class TagSet:
-    lexicon: Lexicon
+    layout: Layout
     column: str
 
     @classmethod
     def collect(cls, batch: Batch, wanted: TagColumn) -> Self:
         """Of the wanted column, or of the other if most words lack that one."""
-        lexicon = Lexicon.collect(batch)
+        lexicon = Lexicon.collect(Doc(batch))
         column = next((name for name in (wanted, "upos", "xpos") if name in lexicon.filled), None)
         if column is None:
             raise DataError("most words have no UPOS or XPOS; tag them first", file=", ".join(batch.files))
-        lexicon.filled = [column]
-        return cls(lexicon, column)
+        return cls(Layout(replace(lexicon, filled=[column])), column)
 
     @property
     def names(self) -> list[str]:
-        return self.lexicon.tags[self.column][:MOST_TAGS]
+        return self.layout.lexicon.tags[self.column][:MOST_TAGS]
 
     @property
     def size(self) -> int:
         """The last number stands for every unknown tag."""
         return len(self.names) + 1
+
+    def extract(self, batch: Batch) -> Words:
+        return self.layout.extract(Doc(batch))
 
     def encode(self, words: Words, is_left_out: Flags) -> Sequences:
         kept = np.flatnonzero(~is_left_out)
@@ -75,25 +76,8 @@ def punctuation_of(batch: Batch) -> Flags:
     return find_punctuation(Column(*batch.strings(Field.UPOS)), lambda: Column(*batch.strings(Field.FORM)))
 
 
-def read_tagged(sources: Sources, options: ReadOptions, progress: Progress) -> Batch:
-    """Refuses a sentence without tags, or leaves it out with a warning under `skip_invalid`."""
-    sources, parts = listed(sources), []
-    for batch in read_batches(sources, options):
-        is_untagged = np.logical_and.reduceat(find_untagged(batch), batch.starts[:-1])
-        cause = "induction needs tags, and this sentence has none in UPOS or XPOS; tag it first"
-        for error in (*batch.problems, *(batch.error(cause, i) for i in np.flatnonzero(is_untagged).tolist())):
-            if not options.skip_invalid:
-                raise error
-            progress.warn(f"skipped {error}")
-        parts.append(batch.select(np.flatnonzero(~is_untagged)) if batch.problems or is_untagged.any() else batch)
-    batch = Batch.concatenate(parts)
-    if batch.n_sentences == 0:
-        raise DataError("no sentences; induction needs tagged text", file=", ".join(map(source_name, sources)))
-    return batch
-
-
 def training_sequences(batch: Batch, tag_set: TagSet, max_length: int, progress: Progress) -> Sequences:
-    short = tag_set.encode(tag_set.lexicon.extract(batch), punctuation_of(batch)).up_to(max_length)
+    short = tag_set.encode(tag_set.extract(batch), punctuation_of(batch)).up_to(max_length)
     if np.diff(short.starts).max(initial=0) < 2:
         cause = f"no sentence has from 2 to {max_length} words besides punctuation; add some, or raise max_length"
         raise DataError(cause, file=", ".join(batch.files))
@@ -102,3 +86,8 @@ def training_sequences(batch: Batch, tag_set: TagSet, max_length: int, progress:
         f"those of up to {max_length} words besides punctuation"
     )
     return short
+
+
+def em_figures(number: int, n_iterations: int, objective: float, sequences: Sequences) -> dict[str, float]:
+    """What to report of an iteration, which for most is nothing."""
+    return {"objective": objective / len(sequences.tags)} if number % 10 == 0 or number == n_iterations else {}

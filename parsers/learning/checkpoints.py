@@ -5,22 +5,15 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
-import xxhash
 
-import arcwise
-from arcwise import storage
 from arcwise.errors import ArcwiseError, UsageError
-from arcwise.evaluation.schemes import choose_scheme
-from arcwise.files import check_output
-from arcwise.progress import SILENT
-from arcwise.storage import CHECKPOINT, Component
-from arcwise.treebank import Trees
-
-if TYPE_CHECKING:
-    from arcwise.learning.epochs import Job
+from arcwise.progress import SILENT, Progress
+from arcwise.system import storage
+from arcwise.system.files import check_output
+from arcwise.system.storage import CHECKPOINT, Component
 
 
 class Checkpoint:
@@ -38,14 +31,17 @@ class Checkpoint:
         self._last_save = time.monotonic()
         self._is_unsaved = self._is_changing = self._is_halted = False
 
-    def open(self, settings: Mapping[str, Any], job: "Job") -> None:
-        """Goes on from the file if it is this run's. One from any other run is refused if asked to `resume`."""
+    def open(self, identity: Mapping[str, Any], progress: Progress) -> None:
+        """Goes on from the file if it is this run's. One from any other run is refused if asked to `resume`.
+
+        `identity` is all that the model depends on.
+        """
         check_output(self.path, CHECKPOINT)
-        self._progress, self._last_save = job.progress, time.monotonic()
-        self._contents = Component("checkpoint", _identify(settings, job))
+        self._progress, self._last_save = progress, time.monotonic()
+        self._contents = Component("checkpoint", msgspec.json.decode(msgspec.json.encode(identity)))
         if not storage.is_model(self.path, CHECKPOINT):
             if self.resume:
-                job.progress.note(f"there is no {self.path}, so training starts from the beginning")
+                progress.note(f"there is no {self.path}, so training starts from the beginning")
             return
         try:
             saved = storage.read(self.path, CHECKPOINT)
@@ -54,10 +50,10 @@ class Checkpoint:
         except ArcwiseError as error:
             if self.resume:
                 raise type(error)(f"cannot resume: {error}; leave out --resume to start again") from None
-            job.progress.warn(f"training starts again, and will replace the checkpoint: {error}")
+            progress.warn(f"training starts again, and will replace the checkpoint: {error}")
         else:
             self._contents, self.is_resumed = saved, True
-            job.progress.note(f"resuming from {self.path}")
+            progress.note(f"resuming from {self.path}")
 
     def state(self, phase: str) -> Component | None:
         return self._contents.parts.get(phase)
@@ -106,24 +102,6 @@ class Checkpoint:
         except ArcwiseError as error:  # the model is far smaller, and may still fit
             self._progress.warn(f"no checkpoint was saved: {error}")
         self._last_save = time.monotonic()
-
-
-def _identify(settings: Mapping[str, Any], job: "Job") -> dict[str, Any]:
-    """All that the model depends on, as JSON values."""
-    identity: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(settings))
-    return identity | {
-        "version of arcwise": arcwise.__version__,
-        "--seed": job.seed,
-        "--weights": None if job.weights is None else xxhash.xxh3_64_hexdigest(job.weights.tobytes()),
-        "training data": _digest(job.trees),
-        "dev data": job.dev and [_digest(job.dev), choose_scheme(None, job.dev.batch.files[0]).name],
-    }
-
-
-def _digest(trees: Trees) -> str:
-    digest = xxhash.xxh3_64(trees.batch.text)
-    digest.update(trees.batch.starts.tobytes())
-    return digest.hexdigest()
 
 
 def _differences(old: Any, new: Any, key: str = "") -> list[str]:

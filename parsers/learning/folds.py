@@ -4,20 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.errors import DataError, UsageError
-from arcwise.learning.epochs import Job
+from arcwise.learning.job import Job
+from arcwise.pipeline import AFRESH, Doc, Stage, run
 from arcwise.progress import SILENT
-from arcwise.treebank import Batch, Field
-from arcwise.treebank.trees import word_indices
-from arcwise.workers import Threads, Workers
+from arcwise.system.storage import Component
+from arcwise.system.threads import Threads
+from arcwise.treebank import Batch, Field, Parse, Strings, word_indices
 
-Result = TypeVar("Result")
-Fold = NDArray[np.intp]  # sentences
+Fold: TypeAlias = NDArray[np.intp]  # sentences
+Predictions: TypeAlias = dict[Field, Strings]  # the codes of HEAD are the heads
+Learn: TypeAlias = Callable[[Job], Stage]
 
 
 def split_folds(batch: Batch, n_folds: int) -> list[Fold]:
@@ -37,41 +39,54 @@ def split_folds(batch: Batch, n_folds: int) -> list[Fold]:
     return [np.flatnonzero(folds == fold) for fold in range(n_folds)]
 
 
-def job_without(job: Job, fold: Fold) -> Job:
-    """A quiet job on one thread, for all the other sentences."""
-    rest = np.setdiff1d(np.arange(job.trees.batch.n_sentences), fold)
-    weights = None if job.weights is None else job.weights[rest]
+def predict_fold(job: Job, learn: Learn, fold: Fold) -> Predictions:
+    """By a stage that learns from all the other sentences, quietly and on one thread."""
+    rest = job.select(np.setdiff1d(np.arange(job.train.batch.n_sentences), fold))
+    stage = learn(replace(rest, checkpoint=None, dev=None, threads=1, progress=SILENT))
+    doc = run([stage], job.train.select(fold), AFRESH)
+    return of_parse(doc.parse) if doc.parse and Field.HEAD in stage.writes else dict(doc.tags)
+
+
+def cross_predict(job: Job, learn: Learn, n_folds: int, task: str) -> Doc:
+    """The training data with each fold's predictions. Folds run in threads or on the job's cluster."""
+    folds = split_folds(job.train.batch, n_folds)
+    phases = [f"fold {number}" for number in range(len(folds))]
+    done = {phase: _recalled(saved) for phase in phases if (saved := job.recall(phase))}
+    left = {phase: fold for phase, fold in zip(phases, folds, strict=True) if phase not in done}
+    predict = partial(predict_fold, Job(job.train, seed=job.seed, weights=job.weights, prior=job.prior), learn)
+    job.progress.start(task, len(left), "folds")
+    for phase, predictions in zip(left, (job.cluster or Threads(job.threads)).map(predict, left.values()), strict=True):
+        done[phase] = predictions
+        job.progress.advance(1)
+        if job.checkpoint:
+            job.checkpoint.keep(job.scope + phase, _stored(predictions))
+    return join_folds(job.train, folds, [done[phase] for phase in phases])
+
+
+def of_parse(parse: Parse) -> Predictions:
+    return {Field.HEAD: Strings(parse.heads, []), Field.DEPREL: Strings(parse.labels, parse.label_names)}
+
+
+def join_folds(doc: Doc, folds: Sequence[Fold], predictions: Sequence[Predictions]) -> Doc:
+    """`doc` with the columns that every fold has."""
+    order = word_indices(doc.batch.starts, np.concatenate(folds)).argsort()
+    columns = {}
+    for field in (field for field in predictions[0] if all(field in own for own in predictions)):
+        parts = [own[field] for own in predictions]
+        merged = {name: code for code, name in enumerate(sorted({name for part in parts for name in part.names}))}
+        codes = [np.array([merged[name] for name in names], np.int32)[own] if names else own for own, names in parts]
+        columns[field] = Strings(np.concatenate(codes)[order], list(merged))
+    if Field.HEAD not in columns:
+        return replace(doc, tags=columns)
     return replace(
-        job, trees=job.trees.select(rest), weights=weights, checkpoint=None, dev=None, threads=1, progress=SILENT
+        doc, parse=Parse(columns[Field.HEAD].codes, columns[Field.DEPREL].codes, list(columns[Field.DEPREL].names))
     )
 
 
-def run_fold(job: Job, function: Callable[[Job, Batch], Result], fold: Fold) -> Result:
-    """Calls `function` with a job that leaves the fold out, and with the fold's words."""
-    return function(job_without(job, fold), job.trees.batch.select(fold))
+def _stored(predictions: Predictions) -> Component:
+    names = {field.name: list(column.names) for field, column in predictions.items()}
+    return Component("fold", names, {field.name: column.codes for field, column in predictions.items()})
 
 
-def map_folds(
-    job: Job, folds: Sequence[Fold], function: Callable[[Job, Batch], Result], task: str, cluster: Workers | None = None
-) -> list[Result]:
-    """`run_fold` for each fold, in the job's threads or on `cluster`."""
-    run = partial(run_fold, replace(job, dev=None, progress=SILENT), function)
-    results = []
-    job.progress.start(task, len(folds), "folds")
-    for result in (cluster or Threads(job.threads)).map(run, folds):
-        results.append(result)
-        job.progress.advance(1)
-    return results
-
-
-def join_folds(
-    batch: Batch, folds: Sequence[Fold], columns: Sequence[NDArray[np.int32]], names: Sequence[Sequence[str]] = ()
-) -> tuple[NDArray[np.int32], list[str]]:
-    """One column in the batch's order from a column for each fold. With `names`, the folds' codes are merged too."""
-    merged = sorted({name for fold_names in names for name in fold_names})
-    codes = {name: code for code, name in enumerate(merged)}
-    if names:
-        columns = [np.array([codes[name] for name in own])[column] for own, column in zip(names, columns, strict=True)]
-    joined = np.empty(batch.n_words, np.int32)
-    joined[word_indices(batch.starts, np.concatenate(folds))] = np.concatenate(columns)
-    return joined, merged
+def _recalled(saved: Component) -> Predictions:
+    return {Field[name]: Strings(codes, saved.meta[name]) for name, codes in saved.arrays.items()}

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from arcwise._core.words import Words
-from arcwise.features import scopes
-from arcwise.features.lexicon import Lexicon
-from arcwise.features.linear import Linear
-from arcwise.labels import LabelModel
-from arcwise.malt.search import Search, require_plain
-from arcwise.parser import BEST_TREE, Parse, Request
-from arcwise.storage import Component
+from arcwise._core.scoring.words import Words
+from arcwise.features import Layout, Lexicon, Linear, scopes
+from arcwise.malt.search import Search
+from arcwise.pipeline import PLAIN, Request
+from arcwise.syntax.linear_labeller import LabelModel
+from arcwise.syntax.parser import Heads, Parser
+from arcwise.system.storage import Component
+from arcwise.treebank import Parse
 
 
 @dataclass(frozen=True)
-class MaltParser:
-    lexicon: Lexicon
+class MaltParser(Parser):
+    layout: Layout
     moves: Linear
     labels: LabelModel
     search: Search
@@ -23,18 +23,21 @@ class MaltParser:
     def single_root(self) -> bool:
         return self.search.single_root
 
-    def parse(self, words: Words, request: Request = BEST_TREE) -> Parse:
-        require_plain(request)
+    def parse(self, words: Words, request: Request = PLAIN, forced_heads: Heads | None = None) -> Parse:
         return self.search.parse(self.moves.scorer, self.labels.kernel, self.labels.names, words)
 
     def component(self) -> Component:
-        parts = {name: getattr(self, name).component() for name in ("lexicon", "moves", "labels")}
-        return self.search.component("malt", parts)
+        parts: dict[str, Lexicon | Linear | LabelModel] = {
+            "lexicon": self.layout.lexicon,
+            "moves": self.moves,
+            "labels": self.labels,
+        }
+        return self.search.component("malt", {name: part.component() for name, part in parts.items()})
 
 
 def load(component: Component) -> MaltParser:
-    lexicon = Lexicon.load(component.parts["lexicon"])
-    labels = LabelModel.stored(component.parts["labels"], scopes.MOVE_LABEL, lexicon)
-    search = Search.load(component, len(labels.names), is_mirrored=lexicon.is_mirrored)
-    moves = Linear.load(component.parts["moves"], scopes.MOVE, lexicon, search.transitions().n_moves)
-    return MaltParser(lexicon, moves, labels, search)
+    layout = Layout(Lexicon.load(component.part("lexicon")))
+    labels = LabelModel.stored(component.part("labels"), scopes.MOVE_LABEL, layout)
+    search = Search.load(component, len(labels.names), is_mirrored=layout.lexicon.is_mirrored)
+    moves = Linear.load(component.part("moves"), scopes.MOVE, layout, search.transitions().n_moves)
+    return MaltParser(layout, moves, labels, search)

@@ -6,14 +6,15 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from arcwise._core.derivation import are_derivable
+from arcwise._core.transition.derivation import are_derivable
 from arcwise.errors import UsageError
-from arcwise.learning.epochs import Job, has_single_root
-from arcwise.learning.settings import ParserSettings, Probability
-from arcwise.malt.pseudo_projective import CoveredRoots, LiftingOrder, Lowering, Strategy, lift
+from arcwise.learning import Job, has_single_root
+from arcwise.learning.settings import ParserSettings
 from arcwise.malt.search import Search, Values
 from arcwise.malt.systems import SYSTEMS, SystemName
+from arcwise.system.settings import Probability
 from arcwise.treebank import Trees
+from arcwise.treebank.pseudo_projective import CoveredRoots, LiftingOrder, Lowering, Strategy, lift
 
 
 class TransitionSettings(ParserSettings, frozen=True):
@@ -46,7 +47,7 @@ def prepare(settings: TransitionSettings, job: Job) -> tuple[Search, Trees]:
         settings.system,
         {option: getattr(settings, option)} if option else {},
         settings.beam,
-        has_single_root(settings, job),
+        has_single_root(settings.single_root, job),
     )
     return search, trees
 

@@ -6,19 +6,18 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.beam import BeamRun
-from arcwise._core.greedy import GreedyRun
-from arcwise._core.labeller import Labeller
-from arcwise._core.transitions import System
-from arcwise._core.weights import Scorer
-from arcwise._core.words import Words
-from arcwise.errors import UsageError
+from arcwise._core.scoring.labeller import Labeller
+from arcwise._core.scoring.weights import Scorer
+from arcwise._core.scoring.words import Words
+from arcwise._core.transition.beam import BeamRun
+from arcwise._core.transition.greedy import GreedyRun
+from arcwise._core.transition.transitions import System
 from arcwise.malt.systems import SYSTEMS
-from arcwise.parser import Parse, Request
-from arcwise.storage import Component
+from arcwise.system.storage import Component
+from arcwise.treebank import Parse
 
 if TYPE_CHECKING:
-    from arcwise.malt.pseudo_projective import Lowering
+    from arcwise.treebank.pseudo_projective import Lowering
 
 Values = NDArray[np.int32]
 
@@ -36,10 +35,15 @@ class Search:
     def load(cls, component: Component, n_labels: int, *, is_mirrored: bool) -> Self:
         lowering = None
         if "lowering" in component.parts:
-            from arcwise.malt.pseudo_projective import Lowering
+            from arcwise.treebank.pseudo_projective import Lowering
 
             lowering = Lowering.load(component.parts["lowering"], n_labels)
-        return cls(lowering, is_mirrored, **component.meta)
+        system, options = component.get("system", str), component.get("options", dict[str, bool])
+        if system not in SYSTEMS or options.keys() - {SYSTEMS[system].option}:
+            raise ValueError("unknown transition system")
+        return cls(
+            lowering, is_mirrored, system, options, component.get("beam", int), component.get("single_root", bool)
+        )
 
     def component(self, kind: str, parts: dict[str, Component]) -> Component:
         """That of a whole parser, whose other `parts` are given."""
@@ -67,11 +71,3 @@ class Search:
         lengths = np.diff(starts)
         order = np.repeat(starts[:-1] + starts[1:] - 1, lengths) - np.arange(len(heads))
         return np.where(heads, np.repeat(lengths + 1, lengths) - heads, 0)[order], labels[order]
-
-
-def require_plain(request: Request) -> None:
-    if not request.is_plain:
-        raise UsageError(
-            "--confidence, --k-best and --keep-arcs need a graph parser, and this is a transition parser; "
-            "train one with `arcwise mst train`"
-        )

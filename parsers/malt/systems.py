@@ -4,9 +4,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
-from arcwise._core.loss_oracle import Family, LossOracle
-from arcwise._core.oracles import ArcHybridOracle, ArcStandardOracle, Oracle
-from arcwise._core.transitions import ArcEager, ArcHybrid, ArcStandard, Covington, Planar, ProjectiveCovington, System
+from arcwise._core.transition.loss_oracle import Family, LossOracle
+from arcwise._core.transition.oracles import ArcHybridOracle, ArcStandardOracle, Oracle
+from arcwise._core.transition.transitions import (
+    ArcEager,
+    ArcHybrid,
+    ArcStandard,
+    Covington,
+    Planar,
+    ProjectiveCovington,
+    System,
+)
 
 SystemName: TypeAlias = Literal[
     "arc-eager",

@@ -5,16 +5,15 @@ from typing import Literal
 
 import msgspec
 
-from arcwise._core.beam import BeamRun
-from arcwise.constraints import choose_unique_labels
-from arcwise.features import scopes
-from arcwise.features.linear import Linear
-from arcwise.labels import LabelModel
-from arcwise.learning.epochs import Epoch, Job, train_epochs
-from arcwise.learning.settings import ClassifierSettings, spell_out_features
+from arcwise._core.transition.beam import BeamRun
+from arcwise.features import Linear, scopes
+from arcwise.features.settings import ClassifierSettings, spell_out_features
+from arcwise.learning import Epoch, Job, Lessons, LinearTrainer, train_parser
 from arcwise.malt.parser import MaltParser, load
 from arcwise.malt.preparation import TransitionSettings, check_options, derivable_trees, prepare
 from arcwise.malt.systems import SYSTEMS
+from arcwise.syntax.linear_labeller import LabelModel
+from arcwise.syntax.unique_labels import choose_unique_labels
 
 
 class Settings(TransitionSettings, frozen=True):
@@ -33,16 +32,16 @@ def complete(settings: Settings) -> Settings:
 
 def train(settings: Settings, job: Job) -> MaltParser:
     search, trees = prepare(settings, job)
-    lexicon = job.collect_lexicon(is_mirrored=search.is_mirrored)
+    layout = job.new_layout(is_mirrored=search.is_mirrored)
     prior = job.prior if isinstance(job.prior, MaltParser) else None
     n_moves = search.transitions().n_moves
     moves = Linear.untrained(
-        settings.moves, scopes.MOVE, lexicon, n_moves, len(trees.heads), prior.moves if prior else None
+        settings.moves, scopes.MOVE, layout, n_moves, len(trees.heads), prior.moves if prior else None
     )
     labeller = LabelModel.untrained(
         settings.labels,
         scopes.MOVE_LABEL,
-        lexicon,
+        layout,
         trees,
         prior.labels if prior else None,
         choose_unique_labels(settings.unique_labels, job.trees),
@@ -51,7 +50,7 @@ def train(settings: Settings, job: Job) -> MaltParser:
         if (old := prior.search.lowering) and search.lowering:
             search = replace(search, lowering=old.merged(prior.labels.names, search.lowering, trees.label_names))
         trees = trees.with_label_names(labeller.names)
-    parser = MaltParser(lexicon, moves, labeller, search)
+    parser = MaltParser(layout, moves, labeller, search)
     heads, labels = derivable_trees(trees, search, job)
 
     def learn(epoch: Epoch) -> None:
@@ -71,4 +70,5 @@ def train(settings: Settings, job: Job) -> MaltParser:
     def averaged() -> MaltParser:
         return replace(parser, moves=parser.moves.averaged(), labels=parser.labels.averaged())
 
-    return train_epochs(settings, lexicon, job, learn, averaged, [moves, labeller.linear], load)
+    trainer = LinearTrainer(Lessons.of(layout, job, settings), [moves, labeller.linear], learn, averaged, load)
+    return train_parser(settings.epochs, trainer, job)

@@ -2,32 +2,35 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.words import Words
-from arcwise.learning.epochs import Epoch, Job
-from arcwise.mst.calibration import Calibration
-from arcwise.mst.parser import MstParser, load
-from arcwise.parser import Request
-from arcwise.treebank import Trees
+from arcwise.learning import Epoch, Job
+from arcwise.mst.calibration import Calibration, Odds
+from arcwise.mst.parser import GraphParser
+from arcwise.pipeline import Doc, Request
+from arcwise.system.storage import Component
+from arcwise.treebank import Parse
 
 HELD_OUT_SHARE, MOST_HELD_OUT_WORDS = 0.15, 10_000
 EARLY_FIT = "early fit"  # its name in a checkpoint
 N_STRETCHES = 8  # of adjacent sentences, so that few documents are on both sides
 
+G = TypeVar("G", bound=GraphParser)
 
-class Calibrator:
+
+class Calibrator(Generic[G]):
     """Uses the dev data if there is some. Otherwise it holds some training sentences out of the first half of the
     epochs, calibrates on them, and then lets the parser learn them too. The weights go on growing after that, so the
     temperatures are raised by as much as the odds on other sentences grow.
     """
 
-    def __init__(self, job: Job, n_epochs: int) -> None:
+    def __init__(self, job: Job, n_epochs: int, load: Callable[[Component], G]) -> None:
         self.job, self.n_epochs = job, n_epochs
         self.turning_epoch = n_epochs // 2 + 1
-        saved = job.checkpoint.state(EARLY_FIT) if job.checkpoint else None
+        saved = job.recall(EARLY_FIT)
         self.early = load(saved) if saved else None
         n = job.trees.batch.n_sentences
         self.is_held_out = np.zeros(n, bool)
@@ -38,30 +41,29 @@ class Calibrator:
     def without_held_out(self, order: NDArray[np.int32]) -> NDArray[np.int32]:
         return order[~self.is_held_out[order]]
 
-    def lesson(self, epoch: Epoch, averaged: Callable[[], MstParser]) -> NDArray[np.int32]:
+    def lesson(self, epoch: Epoch, averaged: Callable[[], G]) -> NDArray[np.int32]:
         """The sentences to learn from in this epoch."""
         if epoch.number < self.turning_epoch:
             return self.without_held_out(epoch.order)
         if epoch.number == self.turning_epoch and self.is_held_out.any():
-            parser, held_out = averaged(), np.flatnonzero(self.is_held_out)
-            self.early = _fit(parser, self.job.words(parser.lexicon).select(held_out), self.job.trees.select(held_out))
+            self.early = _fit(averaged(), self.job.train.select(np.flatnonzero(self.is_held_out)))
             if self.job.checkpoint:
-                self.job.checkpoint.attach(EARLY_FIT, self.early.component())
+                self.job.checkpoint.attach(self.job.scope + EARLY_FIT, self.early.component())
         return epoch.order
 
-    def calibrated(self, parser: MstParser) -> MstParser:
+    def calibrated(self, parser: G) -> G:
         if self.n_epochs and self.job.dev:
-            return _fit(parser, self.job.dev_words(parser.lexicon), self.job.dev)
+            return _fit(parser, self.job.dev)
         if self.early is None:
             return parser
         seen = np.flatnonzero(~self.is_held_out)
-        words = self.job.words(parser.lexicon).select(seen[:: len(seen) // 300 + 1])
-        before, after = (model.parse_with_odds(words, Request(confidence=True))[1:] for model in (self.early, parser))
+        sample = self.job.train.select(seen[:: len(seen) // 300 + 1])
+        before, after = (_odds(model, sample)[1:] for model in (self.early, parser))
         heads, labels = (
             _warmed(calibration, before[i], after[i])
             for i, calibration in enumerate((self.early.head_calibration, self.early.label_calibration))
         )
-        return replace(parser, head_calibration=heads, label_calibration=labels)
+        return _with(parser, heads, labels)
 
 
 def _warmed(calibration: Calibration, before: NDArray[np.float32], after: NDArray[np.float32]) -> Calibration:
@@ -69,8 +71,16 @@ def _warmed(calibration: Calibration, before: NDArray[np.float32], after: NDArra
     return replace(calibration, temperature=round(calibration.temperature * growth, 3))
 
 
-def _fit(parser: MstParser, words: Words, gold: Trees) -> MstParser:
-    parse, head_odds, label_odds = parser.parse_with_odds(words, Request(confidence=True))
+def _with(parser: G, heads: Calibration, labels: Calibration) -> G:
+    return replace(parser, head_calibration=heads, label_calibration=labels)  # type: ignore[type-var]
+
+
+def _odds(parser: GraphParser, doc: Doc) -> tuple[Parse, Odds, Odds]:
+    return parser.parse_with_odds(parser.layout.extract(doc), Request(confidence=True))
+
+
+def _fit(parser: G, doc: Doc) -> G:
+    gold, (parse, head_odds, label_odds) = doc.trees, _odds(parser, doc)
     is_head_right = parse.heads == gold.heads
     codes = {name: code for code, name in enumerate(gold.label_names)}
     is_label_right = np.array([codes.get(name, -2) for name in parse.label_names])[parse.labels] == gold.labels
@@ -81,4 +91,4 @@ def _fit(parser: MstParser, words: Words, gold: Trees) -> MstParser:
             (parser.label_calibration, label_odds, is_label_right, gold.labels >= 0),
         )
     )
-    return replace(parser, head_calibration=heads, label_calibration=labels)
+    return _with(parser, heads, labels)

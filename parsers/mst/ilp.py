@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from arcwise._core.factors import Factors
+from arcwise._core.decode.factors import Factors
 from arcwise.errors import UsageError
 
 try:

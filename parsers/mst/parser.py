@@ -1,29 +1,27 @@
 """The graph parser."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from abc import abstractmethod
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass, fields
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.graph import GraphRun
-from arcwise._core.labeller import Labeller
-from arcwise._core.pruner import Pruner
-from arcwise._core.scoring import LinearScoring
-from arcwise._core.words import Words
-from arcwise.features import scopes
-from arcwise.features.lexicon import Lexicon
-from arcwise.features.linear import Linear
-from arcwise.labels import LabelModel
+from arcwise._core.graph.graph_run import GraphRun
+from arcwise._core.graph.part_scoring import LinearScoring
+from arcwise._core.graph.pruner import Pruner
+from arcwise._core.scoring.labeller import Labeller
+from arcwise._core.scoring.words import Words
+from arcwise.features import Layout, Lexicon, Linear, scopes
 from arcwise.mst.calibration import Calibration, Odds
 from arcwise.mst.parts import PARTS
 from arcwise.mst.search import Search
-from arcwise.parser import BEST_TREE, Parse, Ranking, Request
-from arcwise.storage import Component
-from arcwise.treebank import Field, Strings
-from arcwise.treebank.trees import word_indices
+from arcwise.pipeline import PLAIN, Request
+from arcwise.syntax.linear_labeller import LabelModel
+from arcwise.syntax.parser import Heads, Parser
+from arcwise.system.storage import Component
+from arcwise.treebank import Field, Parse, Ranking, Strings, word_indices
 
 
 class Bound(NamedTuple):
@@ -35,12 +33,16 @@ class Bound(NamedTuple):
     tags: dict[Field, Strings]
 
 
-class GraphParser(ABC):
+class GraphParser(Parser):
     """What a graph parser does with its scores, wherever they come from."""
+
+    abilities: ClassVar[Collection[str]] = ("confidence", "k_best", "keep_arcs")
 
     search: Search
     head_calibration: Calibration
     label_calibration: Calibration
+    most_heads: int
+    threshold: float
 
     @property
     def single_root(self) -> bool:
@@ -49,18 +51,20 @@ class GraphParser(ABC):
     @abstractmethod
     def bind(self, words: Words) -> Bound: ...
 
-    def parse(self, words: Words, request: Request = BEST_TREE) -> Parse:
-        parse, head_odds, label_odds = self.parse_with_odds(words, request)
+    def parse(self, words: Words, request: Request = PLAIN, forced_heads: Heads | None = None) -> Parse:
+        parse, head_odds, label_odds = self.parse_with_odds(words, request, forced_heads)
         if request.confidence:
             parse.probabilities["HeadProb"] = self.head_calibration.probabilities(head_odds, head_odds)
             parse.probabilities["LabelProb"] = self.label_calibration.probabilities(label_odds, head_odds)
         return parse
 
-    def parse_with_odds(self, words: Words, request: Request) -> tuple[Parse, Odds, Odds]:
+    def parse_with_odds(
+        self, words: Words, request: Request, forced_heads: Heads | None = None
+    ) -> tuple[Parse, Odds, Odds]:
         """The uncalibrated log odds of the heads and the labels are there only if the request asks for confidence."""
         run, labeller, label_names, tags = self.bind(words)
         temperature = self.head_calibration.temperature if request.confidence else 0
-        heads, head_odds, sentences, scores = run.parse(request.forced_heads, request.k_best or 0, temperature)
+        heads, head_odds, sentences, scores = run.parse(forced_heads, request.k_best or 0, temperature)
 
         def label(trees: NDArray[np.int32], chosen: NDArray[np.int32]) -> tuple[NDArray[np.int32], Odds]:
             odds = np.zeros(len(trees), np.float32)
@@ -76,11 +80,21 @@ class GraphParser(ABC):
         return Parse(heads, labels, label_names, {}, ranking, n_proved, tags), head_odds, label_odds
 
     def decoding_meta(self) -> dict[str, Any]:
-        return {name: asdict(getattr(self, name)) for name in ("search", "head_calibration", "label_calibration")}
+        parts = {name: asdict(getattr(self, name)) for name in ("search", "head_calibration", "label_calibration")}
+        return parts | {"most_heads": self.most_heads, "threshold": self.threshold}
 
 
-def load_decoding(meta: Mapping[str, Any]) -> tuple[Search, Calibration, Calibration]:
-    return Search(**meta["search"]), Calibration(**meta["head_calibration"]), Calibration(**meta["label_calibration"])
+def load_decoding(component: Component) -> tuple[Search, Calibration, Calibration, int, float]:
+    def part(name: str) -> Component:
+        return Component(name, component.get(name, dict[str, Any]))
+
+    types: dict[str, Any] = {field.name: field.type for field in fields(Search)} | {"decoder": str}
+    search = Search(**{name: part("search").get(name, expected) for name, expected in types.items()})
+    heads, labels = (
+        Calibration(own.get("temperature", float), own.get("weights", list[float]))
+        for own in map(part, ("head_calibration", "label_calibration"))
+    )
+    return search, heads, labels, component.get("most_heads", int), component.get("threshold", float)
 
 
 def _label_by_rank(
@@ -103,7 +117,7 @@ def _label_by_rank(
 
 @dataclass(frozen=True)
 class MstParser(GraphParser):
-    lexicon: Lexicon
+    layout: Layout
     pruner: Linear
     parts: dict[str, Linear]
     labels: LabelModel
@@ -124,21 +138,17 @@ class MstParser(GraphParser):
         return Bound(self.run(words), self.labels.kernel, self.labels.names, {})
 
     def component(self) -> Component:
-        meta = self.decoding_meta()
         parts = {name: linear.component() for name, linear in {"pruner": self.pruner, **self.parts}.items()}
-        parts |= {"lexicon": self.lexicon.component(), "labels": self.labels.component()}
-        return Component("mst", meta | {"most_heads": self.most_heads, "threshold": self.threshold}, parts=parts)
+        parts |= {"lexicon": self.layout.lexicon.component(), "labels": self.labels.component()}
+        return Component("mst", self.decoding_meta(), parts=parts)
 
 
 def load(component: Component) -> MstParser:
-    meta, stored = component.meta, component.parts
-    lexicon = Lexicon.load(stored["lexicon"])
+    layout, stored = Layout(Lexicon.load(component.part("lexicon"))), component.parts
     return MstParser(
-        lexicon,
-        Linear.load(stored["pruner"], scopes.ARC, lexicon, 1),
-        {name: Linear.load(stored[name], part.scope, lexicon, 1) for name, part in PARTS.items() if name in stored},
-        LabelModel.stored(stored["labels"], scopes.TREE_LABEL, lexicon),
-        *load_decoding(meta),
-        meta["most_heads"],
-        meta["threshold"],
+        layout,
+        Linear.load(component.part("pruner"), scopes.ARC, layout, 1),
+        {name: Linear.load(stored[name], part.scope, layout, 1) for name, part in PARTS.items() if name in stored},
+        LabelModel.stored(component.part("labels"), scopes.TREE_LABEL, layout),
+        *load_decoding(component),
     )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from arcwise._core.factors import Kind
+from arcwise._core.decode.factors import Kind
 from arcwise.features import scopes
 from arcwise.features.scopes import Scope
 

@@ -1,53 +1,48 @@
 """The base models of a reranker: one for parsing, and one for each fold of the training data."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arcwise.features import scopes
-from arcwise.features.linear import Linear
-from arcwise.learning.epochs import Epoch, Job, Learning, run_epochs
+from arcwise.features import Linear, scopes
+from arcwise.learning import Epoch, Lessons, run_epochs, single_trainer
 from arcwise.learning.folds import Fold, split_folds
+from arcwise.mst.mira import PartTrainer
 from arcwise.mst.parser import MstParser
-from arcwise.mst.weights import PartTrainer
-from arcwise.parser import Request
-
-if TYPE_CHECKING:
-    from arcwise.mst.training import Settings
+from arcwise.mst.settings import Settings
+from arcwise.pipeline import Request
 
 N_FOLDS = 5
 
 
 def train_bases(
-    parser: MstParser, settings: "Settings", job: Job, trainer: PartTrainer
+    parser: MstParser, settings: Settings, lessons: Lessons, trainer: PartTrainer
 ) -> tuple[Linear, list[tuple[Fold, Linear]]]:
     """The reranker learns from lists whose base model never saw the sentence, as those of new text will be."""
     search = replace(parser.search, decoder="eisner" if parser.search.lists_are_projective else "chu-liu-edmonds")
-    folds = split_folds(job.trees.batch, N_FOLDS)
+    job, folds = lessons.job, split_folds(lessons.job.train.batch, N_FOLDS)
 
     def train_without(fold: Fold, number: int) -> Linear:
-        arcs = Linear.untrained(settings.arcs, scopes.ARC, parser.lexicon, 1, len(job.trees.heads))
+        arcs = Linear.untrained(settings.arcs, scopes.ARC, parser.layout, 1, len(job.trees.heads))
 
         def learn(epoch: Epoch) -> None:
             trainer.learn(
                 replace(parser, parts={"arcs": arcs}, search=search), epoch, epoch.order[~np.isin(epoch.order, fold)]
             )
 
-        learning, task = (
-            Learning(learn, arcs.averaged, [arcs], arcs.restored),
-            f"base model {number} of {len(folds) + 1}",
-        )
-        return run_epochs(task, settings.epochs, settings, parser.lexicon, job, learning)[0]
+        task = f"base model {number} of {len(folds) + 1}"
+        return run_epochs(task, settings.epochs, single_trainer(lessons, arcs, learn), job)[0]
 
     whole = train_without(folds[0][:0], 1)
     if job.dev:
         base = replace(parser, parts={"arcs": whole}, search=search, labels=parser.labels.averaged())
-        lists = base.parse(job.dev_words(parser.lexicon), Request(k_best=search.iterations))
+        lists = base.parse(parser.layout.extract(job.dev), Request(k_best=search.iterations))
         assert lists.ranking is not None
         starts = job.dev.batch.starts
         sizes = np.diff(starts)[lists.ranking.sentences]
-        right = np.add.reduceat(lists.heads == job.dev.heads[lists.words(starts)], sizes.cumsum() - sizes, dtype=int)
+        right = np.add.reduceat(
+            lists.heads == job.dev.trees.heads[lists.words(starts)], sizes.cumsum() - sizes, dtype=int
+        )
         firsts = np.flatnonzero(lists.ranking.ranks == 0)
         best, oracle = (
             100 * counts.sum() / starts[-1] for counts in (right[firsts], np.maximum.reduceat(right, firsts))

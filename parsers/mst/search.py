@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, Self, TypeAlias
 
-from arcwise._core.arcs import Decoder
-from arcwise._core.eisner import Eisner
-from arcwise._core.factors import LONG, Factors
-from arcwise._core.graph import GraphRun
-from arcwise._core.marginals import Marginals
-from arcwise._core.scoring import Scoring
-from arcwise._core.spanning import ChuLiuEdmonds
-from arcwise._core.swapping import ArcSwapping
+from arcwise._core.decode.arcs import Decoder
+from arcwise._core.decode.eisner import Eisner
+from arcwise._core.decode.factors import LONG, Factors
+from arcwise._core.decode.marginals import Marginals
+from arcwise._core.decode.spanning import ChuLiuEdmonds
+from arcwise._core.decode.swapping import ArcSwapping
+from arcwise._core.graph.graph_run import GraphRun
+from arcwise._core.graph.part_scoring import Scoring
 
 DecoderName: TypeAlias = Literal[
     "chu-liu-edmonds", "eisner", "swap", "dual", "rerank", "gibbs", "gibbs-marginals", "belief", "ilp"
@@ -64,28 +64,28 @@ class Search:
             case "swap":
                 return ArcSwapping(factors, ChuLiuEdmonds()), None
             case "dual":
-                from arcwise._core.dual import DualDecomposition
+                from arcwise._core.decode.dual import DualDecomposition
 
                 return DualDecomposition(factors, self.iterations), None
             case "rerank":
-                from arcwise._core.reranking import Reranking
+                from arcwise._core.decode.reranking import Reranking
 
                 return Reranking(
                     factors, Eisner(LONG) if self.lists_are_projective else ChuLiuEdmonds(), self.iterations
                 ), None
             case "gibbs" | "gibbs-marginals":
-                from arcwise._core.gibbs import Gibbs
+                from arcwise._core.decode.gibbs import Gibbs
 
                 marginals = Marginals() if self.decoder == "gibbs-marginals" else None
                 return Gibbs(factors, self.iterations, self.temperature, marginals), marginals
             case "belief":
-                from arcwise._core.belief import BeliefPropagation
+                from arcwise._core.decode.belief import BeliefPropagation
 
                 propagation = BeliefPropagation(factors, self.iterations, self.temperature)
                 return propagation, propagation.marginals
             case "ilp":
-                from arcwise._core.outside import OutsideSolver
+                from arcwise._core.decode.external_solver import ExternalSolver
                 from arcwise.mst import ilp
 
-                return OutsideSolver(factors, partial(ilp.solve, time_limit=self.time_limit), ilp.MOST_SCORES), None
+                return ExternalSolver(factors, partial(ilp.solve, time_limit=self.time_limit), ilp.MOST_SCORES), None
         raise ValueError(f"unknown decoder '{self.decoder}'")

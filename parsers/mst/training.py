@@ -2,73 +2,38 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from importlib import import_module
-from typing import Annotated, Literal
 
-import msgspec
 import numpy as np
 
-from arcwise.constraints import choose_unique_labels
 from arcwise.errors import UsageError
-from arcwise.features import scopes
-from arcwise.features.linear import Linear
-from arcwise.labels import LabelModel
-from arcwise.learning.epochs import Epoch, Job, Learning, has_single_root, run_epochs, train_epochs
-from arcwise.learning.folds import Fold
-from arcwise.learning.settings import (
-    ClassifierSettings,
-    Count,
-    LinearSettings,
-    ParserSettings,
-    Positive,
-    spell_out_features,
+from arcwise.features import Linear, scopes
+from arcwise.features.settings import spell_out_features
+from arcwise.learning import (
+    Epoch,
+    Job,
+    Lessons,
+    LinearTrainer,
+    has_single_root,
+    run_epochs,
+    single_trainer,
+    train_parser,
 )
+from arcwise.learning.folds import Fold
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.confidence import Calibrator
+from arcwise.mst.mira import PartTrainer
 from arcwise.mst.parser import MstParser, load
 from arcwise.mst.parts import PARTS
 from arcwise.mst.reranking import train_bases
-from arcwise.mst.search import USUAL_ITERATIONS, DecoderName, Search
-from arcwise.mst.weights import PartTrainer
+from arcwise.mst.search import USUAL_ITERATIONS, Search
+from arcwise.mst.settings import Settings as Settings
+from arcwise.syntax.linear_labeller import LabelModel
+from arcwise.syntax.unique_labels import choose_unique_labels
 from arcwise.treebank import Trees
+from arcwise.treebank.pseudo_projective import lift
 
 CROSSING_SHARE = 0.03  # of the arcs; with more, the first-order `auto` decoder is no longer projective
 HEAD_TEMPERATURE = 0.3  # MIRA's margin is 1
-
-
-class PrunerSettings(LinearSettings, frozen=True):
-    epochs: Count
-    rate: Positive
-    most_heads: Count
-    threshold: Positive
-    training_threshold: Positive
-
-
-class Settings(ParserSettings, frozen=True):
-    order: Literal[1, 2, 3]
-    decoder: Literal["auto"] | DecoderName
-    global_parts: bool
-    iterations: Literal["auto"] | Count
-    temperature: Annotated[float, msgspec.Meta(ge=1e-3, le=1e3)]
-    time_limit: Positive
-    unique_labels: Literal["auto"] | list[str]
-    largest_step: Positive
-    k_best: Annotated[int, msgspec.Meta(ge=1, le=100)]
-    punctuation_loss: bool
-    minibatch: Count
-    calibrate: bool
-    pruner: PrunerSettings
-    arcs: LinearSettings
-    siblings: LinearSettings
-    grandparents: LinearSettings
-    crossings: LinearSettings
-    grand_siblings: LinearSettings
-    tri_siblings: LinearSettings
-    all_siblings: LinearSettings
-    adjacent_heads: LinearSettings
-    valencies: LinearSettings
-    sequences: LinearSettings
-    labels: ClassifierSettings
 
 
 def used_parts(settings: Settings) -> list[str]:
@@ -88,27 +53,27 @@ def complete(settings: Settings) -> Settings:
     if settings.decoder == "chu-liu-edmonds" and len(parts) > 1:
         raise UsageError("decoder chu-liu-edmonds takes single arcs only; add --set order=1, or choose swap or dual")
     if settings.decoder == "ilp":
-        import_module("arcwise.mst.ilp")  # names the missing extra before training starts
+        from arcwise.mst import ilp  # noqa: F401  (names the missing extra before training starts)
     part_scopes = {name: PARTS[name].scope for name in parts}
     return spell_out_features(settings, {"pruner": scopes.ARC, **part_scopes, "labels": scopes.TREE_LABEL})
 
 
 def train(settings: Settings, job: Job) -> MstParser:
-    trees, lexicon = job.trees, job.collect_lexicon()
+    trees, layout = job.trees, job.new_layout()
     n_words = len(trees.heads)
     prior = job.prior if isinstance(job.prior, MstParser) else None
     old_parts = prior.parts if prior else {}
     parser = MstParser(
-        lexicon,
-        Linear.untrained(settings.pruner, scopes.ARC, lexicon, 1, n_words, prior.pruner if prior else None),
+        layout,
+        Linear.untrained(settings.pruner, scopes.ARC, layout, 1, n_words, prior.pruner if prior else None),
         {
-            name: Linear.untrained(getattr(settings, name), PARTS[name].scope, lexicon, 1, n_words, old_parts.get(name))
+            name: Linear.untrained(getattr(settings, name), PARTS[name].scope, layout, 1, n_words, old_parts.get(name))
             for name in used_parts(settings)
         },
         LabelModel.untrained(
             settings.labels,
             scopes.TREE_LABEL,
-            lexicon,
+            layout,
             trees,
             prior.labels if prior else None,
             choose_unique_labels(settings.unique_labels, trees),
@@ -121,13 +86,14 @@ def train(settings: Settings, job: Job) -> MstParser:
     )
     trees = trees.with_label_names(parser.labels.names)
     # A prior's calibration is better than one on a few held-out sentences.
-    calibrator = Calibrator(job, settings.epochs if settings.calibrate and (job.dev or not prior) else 0)
-    parser = _train_pruner(parser, settings, job, calibrator)
+    calibrator = Calibrator(job, settings.epochs if settings.calibrate and (job.dev or not prior) else 0, load)
+    search, lessons = parser.search, Lessons.of(layout, job, settings)
+    parser = _train_pruner(replace(parser, search=search.for_judging()), settings, lessons, calibrator)
     with ThreadPoolExecutor(job.threads) as pool:
         trainer = PartTrainer(settings, job, pool)
         bases: list[tuple[Fold, Linear]] = []
         if parser.search.decoder == "rerank" and not prior:
-            parser.parts["arcs"], bases = train_bases(parser, settings, job, trainer)
+            parser.parts["arcs"], bases = train_bases(parser, settings, lessons, trainer)
 
         def averaged() -> MstParser:
             parts = {name: linear.averaged() for name, linear in parser.parts.items()}
@@ -142,7 +108,8 @@ def train(settings: Settings, job: Job) -> MstParser:
             parser.labels.kernel.label_trees(epoch.words, trainer.gold, order, trees.labels, epoch.seed)
 
         learners = [linear for linear in parser.parts.values() if linear.is_learning] + [parser.labels.linear]
-        return calibrator.calibrated(train_epochs(settings, lexicon, job, learn, averaged, learners, load))
+        best = train_parser(settings.epochs, LinearTrainer(lessons, learners, learn, averaged, load), job)
+        return replace(calibrator.calibrated(best), search=search)
 
 
 def _choose_search(settings: Settings, job: Job, prior: Search | None) -> Search:
@@ -154,14 +121,17 @@ def _choose_search(settings: Settings, job: Job, prior: Search | None) -> Search
     iterations = USUAL_ITERATIONS.get(decoder, 1) if settings.iterations == "auto" else settings.iterations
     is_projective = prior.lists_are_projective if prior else decoder == "rerank" and _is_projective(job.trees)
     return Search(
-        decoder, iterations, has_single_root(settings, job), settings.temperature, settings.time_limit, is_projective
+        decoder,
+        iterations,
+        has_single_root(settings.single_root, job),
+        settings.temperature,
+        settings.time_limit,
+        is_projective,
     )
 
 
 def _is_projective(trees: Trees) -> bool:
     """Nearly enough for a projective decoder to do better."""
-    from arcwise.malt.pseudo_projective import lift
-
     is_whole = np.logical_and.reduceat((trees.heads >= 0) & (trees.labels >= 0), trees.batch.starts[:-1])
     if not is_whole.any():
         return True
@@ -169,15 +139,19 @@ def _is_projective(trees: Trees) -> bool:
     return bool((lift(whole, "baseline")[0].heads != whole.heads).mean() < CROSSING_SHARE)
 
 
-def _train_pruner(parser: MstParser, settings: Settings, job: Job, calibrator: Calibrator) -> MstParser:
+def _train_pruner(
+    parser: MstParser, settings: Settings, lessons: Lessons, calibrator: Calibrator[MstParser]
+) -> MstParser:
+    job = lessons.job
+
     def learn(epoch: Epoch) -> None:
         order = calibrator.without_held_out(epoch.order)
         parser.prune(epoch.words).learn(job.trees.heads, order, rate=settings.pruner.rate, seed=epoch.seed)
 
-    learning = Learning(learn, parser.pruner.averaged, [parser.pruner], parser.pruner.restored)
-    pruner, *_ = run_epochs("training the pruner", settings.pruner.epochs, settings, parser.lexicon, job, learning)
+    trainer = single_trainer(lessons, parser.pruner, learn)
+    pruner, *_ = run_epochs("training the pruner", settings.pruner.epochs, trainer, job)
     parser = replace(parser, pruner=pruner)
     if job.dev:
-        recall, n_heads = parser.prune(job.dev_words(parser.lexicon)).measure(job.dev.heads)
+        recall, n_heads = parser.prune(parser.layout.extract(job.dev)).measure(job.dev.trees.heads)
         job.progress.note(f"the pruner keeps {n_heads:.1f} heads a word, and {recall:.2%} of the dev data's arcs")
     return parser

@@ -1,25 +1,24 @@
 """Trains a graph parser's scorers together with their encoder (Dozat and Manning 2017)."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from arcwise.features.lexicon import Lexicon
-from arcwise.label_set import LabelSet
-from arcwise.learning.epochs import Epoch, Job, has_single_root
+from arcwise.learning import Lessons, has_single_root, train_parser
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.confidence import Calibrator
 from arcwise.mst.search import Search
-from arcwise.neural.graph_parser import PROJECTIONS, NeuralGraphParser
-from arcwise.neural.loop import fit
+from arcwise.neural.descent import Descent
+from arcwise.neural.graph_parser import PROJECTIONS, NeuralGraphParser, load
 from arcwise.neural.minibatch import Minibatch
 from arcwise.neural.network import Encoder, Network, Projection, to_array
 from arcwise.neural.runtime import Runtime
 from arcwise.neural.settings import GraphScorerSettings, GraphSettings
+from arcwise.syntax.label_set import LabelSet
 from arcwise.treebank import Strings, Trees
 
 REACH = 20  # heads further away share one distance bias
@@ -81,18 +80,18 @@ def train_biaffine(
     dropout: float,
     tags: Mapping[str, Strings],
     settings: GraphSettings,
-    lexicon: Lexicon,
-    job: Job,
+    lessons: Lessons,
     device: torch.device,
 ) -> NeuralGraphParser:
     """The parser also learns to predict `tags`, the training words' values in some columns."""
+    job, layout = lessons.job, lessons.layout
     labels = LabelSet.collect(job.trees)
     scorer = Biaffine(settings.scorer, len(labels.names))
     tag_names = {name: list(names) for name, (_, names) in tags.items()}
     taggers = {name: Projection(encoder.width, len(names)) for name, names in tag_names.items()}
     network = Network(encoder, scorer.projections(encoder.width) | taggers, dropout)
-    search = Search(settings.decoder, 1, has_single_root(settings, job))
-    calibrator = Calibrator(job, settings.epochs if settings.calibrate else 0)
+    search = Search(settings.decoder, 1, has_single_root(settings.single_root, job))
+    calibrator = Calibrator(job, settings.epochs if settings.calibrate else 0, load)
 
     def loss(batch: Minibatch) -> Tensor:
         vectors = network(batch)
@@ -104,8 +103,8 @@ def train_biaffine(
 
     def export() -> NeuralGraphParser:
         return NeuralGraphParser(
-            lexicon,
-            Runtime(network.export(), lexicon, list(network.projections)),
+            layout,
+            Runtime(network.export(), layout, list(network.projections)),
             {name: to_array(weights) for name, weights in scorer.export().items()},
             labels,
             tag_names,
@@ -116,8 +115,6 @@ def train_biaffine(
             settings.scorer.threshold,
         )
 
-    def lesson(epoch: Epoch) -> NDArray[np.int32]:
-        return calibrator.lesson(epoch, export)  # type: ignore[arg-type]  # it uses only what a GraphParser has
-
-    trained = fit(network, scorer, settings, lexicon, job, device, loss, export, lesson)
-    return calibrator.calibrated(trained)  # type: ignore[arg-type, return-value]
+    lesson = partial(calibrator.lesson, averaged=export)
+    trainer = Descent(network, scorer, settings, lessons, device, loss, export, load, lesson)
+    return calibrator.calibrated(train_parser(settings.epochs, trainer, job))

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.embedding import add_rows
-from arcwise._core.words import Words
-from arcwise.features.lexicon import Lexicon
-from arcwise.neural.graph import ZERO, Graph, Run, checked
+from arcwise._core.scoring.embedding import add_rows
+from arcwise._core.scoring.words import Words
+from arcwise.features import Layout
 from arcwise.neural.inputs import Inputs
-from arcwise.storage import Component
+from arcwise.neural.onnx_graph import ZERO, Graph, Run
+from arcwise.system.storage import Component
 
 GATES = ("input", "forget", "cell", "output")  # in PyTorch's order
 DIRECTIONS = ("forward", "backward")
@@ -23,15 +23,15 @@ class BiLstm:
 
     dtype: type = np.uint8
 
-    def __init__(self, component: Component, lexicon: Lexicon) -> None:
+    def __init__(self, component: Component, layout: Layout) -> None:
         arrays = component.arrays
-        self.inputs = Inputs(lexicon, checked(arrays, "keys", np.uint64, None))
-        self.table = checked(arrays, "embeddings", np.int8, len(self.inputs.keys) + 1, None)
-        self.hidden = len(checked(arrays, "0.forward.cell.bias", np.float32, None))
+        self.inputs = Inputs(layout, component.array("keys", np.uint64, None))
+        self.table = component.array("embeddings", np.int8, len(self.inputs.keys) + 1, None)
+        self.hidden = len(component.array("0.forward.cell.bias", np.float32, None))
         self.width = 2 * self.hidden
-        self.layers = [self._step(Graph(arrays), 0, self.table.shape[1])]
+        self.layers = [self._step(Graph(component), 0, self.table.shape[1])]
         while f"{len(self.layers)}.forward.cell.bias" in arrays:
-            self.layers.append(self._step(Graph(arrays), len(self.layers), self.width))
+            self.layers.append(self._step(Graph(component), len(self.layers), self.width))
 
     def encode(self, words: Words) -> NDArray[np.uint8]:
         embedded = add_rows(self.table, self.inputs.rows(words))

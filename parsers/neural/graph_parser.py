@@ -1,32 +1,32 @@
 """The graph parser with a network's scores: biaffine ones for arcs, and one hidden layer for labels."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.dense import ArcScorer, SlotScorer
-from arcwise._core.factors import Kind
-from arcwise._core.program import Program
-from arcwise._core.pruner import Pruner
-from arcwise._core.scoring import LinearScoring
-from arcwise._core.words import Words
-from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
-from arcwise.label_set import LabelSet
+from arcwise._core.decode.factors import Kind
+from arcwise._core.graph.part_scoring import LinearScoring
+from arcwise._core.graph.pruner import Pruner
+from arcwise._core.scoring.dense import ArcScorer, SlotScorer
+from arcwise._core.scoring.program import Program
+from arcwise._core.scoring.words import Words
+from arcwise.features import WHOLE_FIELDS, Layout, Lexicon
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.parser import Bound, GraphParser, load_decoding
 from arcwise.mst.search import Search
-from arcwise.neural.graph import checked
 from arcwise.neural.runtime import Runtime
-from arcwise.storage import Component
-from arcwise.treebank import Strings
+from arcwise.syntax.label_set import LabelSet
+from arcwise.system.storage import Component
+from arcwise.treebank import Field, Strings, checked_cells
 
 PROJECTIONS = ("arc_heads", "arc_deps", "label_heads", "label_deps")
 
 
 @dataclass(frozen=True)
 class NeuralGraphParser(GraphParser):
-    lexicon: Lexicon
+    layout: Layout
     runtime: Runtime
     arrays: dict[str, NDArray[np.float32]]
     labels: LabelSet
@@ -36,6 +36,14 @@ class NeuralGraphParser(GraphParser):
     label_calibration: Calibration
     most_heads: int
     threshold: float
+
+    @property
+    def abilities(self) -> Collection[str]:  # type: ignore[override]
+        return [*GraphParser.abilities, "retag"] if self.tags else GraphParser.abilities
+
+    @property
+    def writes(self) -> Collection[Field]:
+        return [*(WHOLE_FIELDS[name] for name in self.tags), Field.HEAD, Field.DEPREL]
 
     def bind(self, words: Words) -> Bound:
         vectors, arrays, labels = self.runtime.vectors(words), self.arrays, self.labels
@@ -60,23 +68,21 @@ class NeuralGraphParser(GraphParser):
         return Bound(run, labels.labeller(scorer), labels.names, tags)
 
     def component(self) -> Component:
-        meta = self.decoding_meta() | {"most_heads": self.most_heads, "threshold": self.threshold, "tags": self.tags}
-        parts = {"lexicon": self.lexicon.component(), "labels": self.labels.component()}
+        meta = self.decoding_meta() | {"tags": self.tags}
+        parts = {"lexicon": self.layout.lexicon.component(), "labels": self.labels.component()}
         return Component("mst", meta, dict(self.arrays), parts | {"network": self.runtime.component})
 
 
 def load(component: Component) -> NeuralGraphParser:
-    meta, parts = component.meta, component.parts
-    lexicon, labels, tags = Lexicon.load(parts["lexicon"]), LabelSet.load(parts["labels"]), dict(meta["tags"])
-    runtime = Runtime(parts["network"], lexicon, [*PROJECTIONS, *tags])
-    if any(runtime.widths[name] != len(tags[name]) for name in tags):
+    layout, labels = Layout(Lexicon.load(component.part("lexicon"))), LabelSet.load(component.part("labels"))
+    tags = {name: checked_cells(names) for name, names in component.get("tags", dict[str, list[str]]).items()}
+    runtime = Runtime(component.part("network"), layout, [*PROJECTIONS, *tags])
+    if any(name not in WHOLE_FIELDS or runtime.widths[name] != len(tags[name]) for name in tags):
         raise ValueError("the tags do not fit their weights")
     shapes: dict[str, list[int | None]] = {
         "by_distance": [None],
         "label_weights": [None, len(labels.names)],
         "label_bias": [len(labels.names)],
     }
-    arrays = {name: checked(component.arrays, name, np.float32, *shape) for name, shape in shapes.items()}
-    return NeuralGraphParser(
-        lexicon, runtime, arrays, labels, tags, *load_decoding(meta), meta["most_heads"], meta["threshold"]
-    )
+    arrays = {name: component.array(name, np.float32, *shape) for name, shape in shapes.items()}
+    return NeuralGraphParser(layout, runtime, arrays, labels, tags, *load_decoding(component))

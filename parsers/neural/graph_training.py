@@ -1,12 +1,9 @@
 """Trains the graph parser with a BiLSTM. PyTorch is imported late, so that settings can be read without it."""
 
-from arcwise.learning.epochs import Job
-from arcwise.neural.settings import GraphSettings, NetworkSettings
-from arcwise.parser import Parser
-
-
-class Settings(GraphSettings, frozen=True):
-    network: NetworkSettings
+from arcwise.learning import Job, Lessons
+from arcwise.neural.extras import require_training
+from arcwise.neural.settings import BiLstmGraphSettings as Settings
+from arcwise.syntax.parser import Parser
 
 
 def complete(settings: Settings) -> Settings:
@@ -14,11 +11,14 @@ def complete(settings: Settings) -> Settings:
 
 
 def train(settings: Settings, job: Job) -> Parser:
+    require_training()
     from arcwise.neural.biaffine import train_biaffine
-    from arcwise.neural.encoder import BiLstmEncoder
-    from arcwise.neural.loop import torch_session
+    from arcwise.neural.bilstm_layers import BiLstmEncoder
+    from arcwise.neural.descent import torch_session
 
-    lexicon = job.collect_lexicon()
+    layout = job.new_layout()
     with torch_session(settings, job) as device:
-        encoder = BiLstmEncoder(settings.network, lexicon, job)
-        return train_biaffine(encoder, settings.network.dropout, {}, settings, lexicon, job, device)
+        encoder = BiLstmEncoder(settings.network, layout, job)
+        return train_biaffine(
+            encoder, settings.network.dropout, {}, settings, Lessons.of(layout, job, settings), device
+        )

@@ -5,10 +5,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.embedding import Rows
-from arcwise._core.program import NODE_FIELDS
-from arcwise._core.words import Attribute, Words, hash_text
-from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
+from arcwise._core.scoring.embedding import Rows
+from arcwise._core.scoring.words import Attribute, Words, hash_text
+from arcwise.features import WHOLE_FIELDS, Layout
 from arcwise.treebank import Field
 
 AFFIXES = [(Attribute.PREFIX, n) for n in (1, 2, 3)] + [(Attribute.SUFFIX, n) for n in (1, 2, 3, 4)]
@@ -18,32 +17,26 @@ SPELLING = 0  # the column of pretrained vectors: the whole form, whether or not
 
 
 class Inputs:
-    """Adds its columns to the lexicon, so make it before extracting any words."""
-
-    def __init__(self, lexicon: Lexicon, keys: NDArray[np.uint64]) -> None:
-        self.keys, self._rows = keys, Rows(keys)
+    def __init__(self, layout: Layout, keys: NDArray[np.uint64]) -> None:
+        self.keys, self._rows, lexicon = keys, Rows(keys), layout.lexicon
         lexical = [
-            lexicon.column(Field.FORM, Attribute.PREFIX, 1000),
-            *(lexicon.column(field, Attribute.WHOLE) for field in (Field.FORM, Field.LEMMA)),
-            *(lexicon.column(Field.FORM, attribute, length) for attribute, length in AFFIXES),
-            lexicon.column(Field.FORM, Attribute.SHAPE),
+            layout.column(Field.FORM, Attribute.PREFIX, 1000),
+            *(layout.column(field, Attribute.WHOLE) for field in (Field.FORM, Field.LEMMA)),
+            *(layout.column(Field.FORM, attribute, length) for attribute, length in AFFIXES),
+            layout.column(Field.FORM, Attribute.SHAPE),
         ]
-        tags = [lexicon.column(WHOLE_FIELDS[name], Attribute.WHOLE) for name in lexicon.filled if name[1:] == "pos"]
-        tags += [lexicon.column(Field.FEATS, Attribute.WHOLE)] * bool(lexicon.attributes)
-        tags += [lexicon.column(Field.FEATS, Attribute.FEATURE, hash_text(name)) for name in lexicon.attributes]
+        tags = [layout.column(WHOLE_FIELDS[name], Attribute.WHOLE) for name in lexicon.filled if name[1:] == "pos"]
+        tags += [layout.column(Field.FEATS, Attribute.WHOLE)] * bool(lexicon.attributes)
+        tags += [layout.column(Field.FEATS, Attribute.FEATURE, hash_text(name)) for name in lexicon.attributes]
         labels, heads = (
-            [
-                lexicon.column(Field.HEAD, Attribute.EXTERNAL, number * len(NODE_FIELDS) + NODE_FIELDS.index(field))
-                for number in range(lexicon.n_guides)
-            ]
-            for field in ("label", "head")
+            [layout.guide_column(n, field) for n in range(lexicon.n_guides)] for field in ("label", "head")
         )
         self.columns = [*lexical, *tags, *labels, *heads]
-        self.n_lexical, self.n_guides = len(lexical), lexicon.n_guides
+        self.n_guides = lexicon.n_guides
 
     @classmethod
-    def blank(cls, lexicon: Lexicon) -> Self:
-        return cls(lexicon, np.zeros(0, np.uint64))
+    def blank(cls, layout: Layout) -> Self:
+        return cls(layout, np.zeros(0, np.uint64))
 
     def frequent_keys(self, words: Words) -> NDArray[np.uint64]:
         values = self.values(words)

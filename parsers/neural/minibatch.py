@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from arcwise._core.words import Words
+from arcwise._core.scoring.words import Words
 
 FEWEST_WORDS, MOST_WORDS = 100, 5000
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from arcwise._core.words import Words
-from arcwise.neural.graph import SLOPE, STEP, ZERO, Arrays, quantise
+from arcwise._core.scoring.words import Words
 from arcwise.neural.minibatch import Minibatch
-from arcwise.storage import Component
+from arcwise.neural.onnx_graph import SLOPE, STEP, ZERO, Arrays, quantise
+from arcwise.system.storage import Component
 
 
 def to_array(tensor: Tensor) -> NDArray[np.float32]:

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from arcwise._core.words import Words
-from arcwise.treebank import Field
-from arcwise.treebank.trees import word_indices
+from arcwise._core.scoring.words import Words
+from arcwise.treebank import Field, word_indices
 
 MOST_PIECES = 12  # of a word; a longer one loses its middle
 MOST_LETTERS = 200

@@ -7,15 +7,15 @@ import transformers
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from arcwise._core.words import Words
+from arcwise._core.scoring.words import Words
 from arcwise.errors import UsageError
-from arcwise.neural.graph import Arrays, quantise
 from arcwise.neural.minibatch import Minibatch
 from arcwise.neural.network import Encoder, to_array
+from arcwise.neural.onnx_graph import Arrays, quantise
 from arcwise.neural.pieces import Cutter
 from arcwise.neural.transformer import LONGEST_WINDOW
-from arcwise.storage import Component
-from arcwise.treebank.trees import word_indices
+from arcwise.system.storage import Component
+from arcwise.treebank import word_indices
 
 ARCHITECTURES = ("bert", "camembert", "roberta", "xlm-roberta")  # which all compute what `Transformer` does
 

@@ -6,11 +6,13 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.words import Words
-from arcwise.features.lexicon import Lexicon
+from arcwise._core.scoring.words import Words
+from arcwise.features import Layout
 from arcwise.neural.bilstm import BiLstm
-from arcwise.neural.graph import SLOPE, Graph, checked
-from arcwise.storage import Component
+from arcwise.neural.extras import require_parsing
+from arcwise.neural.onnx_graph import SLOPE, Graph
+from arcwise.system.storage import Component
+from arcwise.treebank import Field
 
 
 class Encoder(Protocol):
@@ -22,17 +24,14 @@ class Encoder(Protocol):
 
 
 class Runtime:
-    """Loads what `Network.export` made, to compute the projections called `names`.
+    """Loads what `Network.export` made, to compute the projections called `names`."""
 
-    It adds columns to the lexicon, so make it before extracting any words.
-    """
-
-    def __init__(self, component: Component, lexicon: Lexicon, names: Sequence[str]) -> None:
+    def __init__(self, component: Component, layout: Layout, names: Sequence[str]) -> None:
         self.component, self.names = component, list(names)
-        self.encoder = _load_encoder(component.parts["encoder"], lexicon)
-        self.markers = checked(component.arrays, "markers", self.encoder.dtype, 2, self.encoder.width)
+        self.encoder = _load_encoder(component.part("encoder"), layout)
+        self.markers = component.array("markers", self.encoder.dtype, 2, self.encoder.width)
         self.widths: dict[str, int] = {}
-        graph = Graph(component.arrays)
+        graph = Graph(component)
         encoded = graph.input(self.encoder.dtype, None, self.encoder.width)
         self._project = graph.compile(*(self._projection(graph, name, encoded) for name in names))
 
@@ -48,21 +47,23 @@ class Runtime:
 
     def _projection(self, graph: Graph, name: str, encoded: str) -> str:
         dense = graph.dense if self.encoder.dtype is np.uint8 else graph.dense_from_floats
-        values, width = dense(name, encoded, self.encoder.width), len(graph.arrays[f"{name}.bias"])
-        if f"{name}.second.weight" in graph.arrays:
+        values, width = dense(name, encoded, self.encoder.width), len(graph.floats(f"{name}.bias", None))
+        if f"{name}.second.weight" in graph.stored.arrays:
             weight = graph.floats(f"{name}.second.weight", width, None)
             width = weight.shape[1]
             hidden = graph.node("LeakyRelu", values, alpha=SLOPE)
             values = graph.node("Gemm", hidden, weight, graph.floats(f"{name}.second.bias", width))
-        elif name in self.component.meta["rectified"]:
+        elif name in self.component.get("rectified", list[str]):
             values = graph.node("LeakyRelu", values, alpha=SLOPE)
         self.widths[name] = width
         return values
 
 
-def _load_encoder(component: Component, lexicon: Lexicon) -> Encoder:
+def _load_encoder(component: Component, layout: Layout) -> Encoder:
     if component.kind == "bilstm":
-        return BiLstm(component, lexicon)
+        return BiLstm(component, layout)
+    require_parsing()
     from arcwise.neural.transformer import Transformer
 
+    layout.column(Field.FORM)
     return Transformer(component)

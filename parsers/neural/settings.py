@@ -1,10 +1,14 @@
 """Settings that all neural parsers have. docs/neural.md explains them."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, defstruct, structs
 
-from arcwise.learning.settings import Count, Dropout, ParserSettings, Positive, Settings
+from arcwise.features import Layout, scopes
+from arcwise.learning.settings import TreeSettings, WordDropout
+from arcwise.malt.preparation import TransitionSettings
+from arcwise.neural.slots import Slots
+from arcwise.system.settings import Count, Dropout, Positive, Settings
 
 Width = Annotated[int, Meta(ge=8, le=2048)]
 
@@ -19,7 +23,7 @@ class NetworkSettings(Settings, frozen=True):
     most_vectors: Annotated[int, Meta(ge=1)]
 
 
-class DescentSettings(ParserSettings, frozen=True):
+class DescentSettings(TreeSettings, frozen=True):
     device: str
     rate: Positive
     weight_decay: Annotated[float, Meta(ge=0, le=10)]
@@ -43,3 +47,36 @@ class GraphSettings(DescentSettings, frozen=True):
     decoder: Literal["chu-liu-edmonds", "eisner"]
     calibrate: bool
     scorer: GraphScorerSettings
+
+
+class BiLstmGraphSettings(GraphSettings, frozen=True):
+    column_dropout: Dropout
+    guide_dropout: Dropout
+    word_dropout: WordDropout
+    network: NetworkSettings
+
+
+if TYPE_CHECKING:
+
+    class _Both(NeuralSettings, TransitionSettings, frozen=True): ...
+else:  # a struct can inherit its fields along one line only
+    _fields = [(field.name, field.type) for field in structs.fields(TransitionSettings)]
+    _Both = defstruct("_Both", _fields, bases=(NeuralSettings,), frozen=True)
+
+
+class SlotSettings(Settings, frozen=True):
+    addresses: list[str]
+    features: list[str]
+    width: Width  # of the layer in which the addresses' and features' vectors are summed
+    pairs: list[str]
+    pair_width: Width
+    dropout: Dropout
+
+
+class BiLstmTransitionSettings(_Both, frozen=True):
+    moves: SlotSettings
+    labels: SlotSettings
+
+    def slots(self, layout: Layout) -> list[Slots]:
+        parts = ("moves", scopes.MOVE, self.moves), ("labels", scopes.MOVE_LABEL, self.labels)
+        return [Slots(name, scope, layout, part.addresses, part.pairs, part.features) for name, scope, part in parts]

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from arcwise.errors import UsageError
+from arcwise.features import Layout
 from arcwise.features.compiler import compile_templates
-from arcwise.features.lexicon import Lexicon
 from arcwise.features.scopes import Scope
 
 
@@ -18,7 +18,7 @@ class Slots:
         self,
         name: str,
         scope: Scope,
-        lexicon: Lexicon,
+        layout: Layout,
         addresses: Sequence[str],
         pairs: Sequence[str],
         features: Sequence[str],
@@ -29,7 +29,7 @@ class Slots:
         paired = [address for pair in pairs for address in pair.split()]
         texts = [f"{address}.position" for address in (*addresses, *paired)] + list(features)
         distinct = list(dict.fromkeys(texts))
-        self.program, templates = compile_templates(distinct, scope, lexicon)
+        self.program, templates = compile_templates(distinct, scope, layout)
         registers = [register for _, atoms in templates for register, _ in atoms]
         if not len(distinct) == len(templates) == len(registers):
             raise UsageError(f"each of the addresses and features of {name} must be a single one, without wildcards")

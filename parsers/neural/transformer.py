@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from arcwise._core.words import Words
-from arcwise.neural.graph import Graph, checked
+from arcwise._core.scoring.words import Words
+from arcwise.neural.onnx_graph import Graph
 from arcwise.neural.pieces import Cutter
-from arcwise.storage import Component
+from arcwise.system.storage import Component
 
 LONGEST_WINDOW = 256  # pieces; attention costs the square of it
 PIECES_AT_ONCE = 512
@@ -23,23 +23,29 @@ class Transformer:
     dtype: type = np.float32
 
     def __init__(self, component: Component) -> None:
-        arrays, meta = component.arrays, component.meta
-        self.table = checked(arrays, "pieces", np.int8, None, None)
-        self.width, self.n_heads, self.epsilon = self.table.shape[1], meta["heads"], float(meta["epsilon"])
-        self.scales = checked(arrays, "pieces.scale", np.float32, len(self.table), 1)
-        self.positions = checked(arrays, "positions", np.float32, None, self.width)
+        arrays = component.arrays
+        self.table = component.array("pieces", np.int8, None, None)
+        self.width, self.n_heads, self.epsilon = (
+            self.table.shape[1],
+            component.get("heads", int),
+            component.get("epsilon", float),
+        )
+        self.scales = component.array("pieces.scale", np.float32, len(self.table), 1)
+        self.positions = component.array("positions", np.float32, None, self.width)
         try:
-            tokenizer = Tokenizer.from_str(checked(arrays, "tokenizer", np.uint8, None).tobytes().decode())
+            tokenizer = Tokenizer.from_str(component.array("tokenizer", np.uint8, None).tobytes().decode())
         except Exception as error:  # the library raises nothing more specific
             raise ValueError("the tokenizer is damaged") from error
         tokenizer.no_padding()
-        opening, closing, unknown = (range(len(self.table))[piece] for piece in meta["special"])
+        opening, closing, unknown = (
+            piece for piece in component.get("special", list[int]) if 0 <= piece < len(self.table)
+        )
         self.cutter = Cutter(tokenizer, opening, closing, unknown, len(self.positions))
         if self.n_heads not in range(1, self.width + 1) or self.width % self.n_heads or not 0 < self.epsilon < 1:
             raise ValueError("impossible attention")
         if not 4 <= self.cutter.window <= LONGEST_WINDOW:
             raise ValueError("impossible window")
-        graph = Graph(arrays)
+        graph = Graph(component)
         values, layer = self._normalise(graph, "norm", graph.input(np.float32, None, None, self.width)), 0
         while f"{layer}.query.bias" in arrays:
             values, layer = self._feed(graph, layer, self._attend(graph, layer, values)), layer + 1
@@ -75,7 +81,7 @@ class Transformer:
 
     def _feed(self, graph: Graph, layer: int, values: str) -> str:
         wide = graph.node("Gelu", graph.dense_from_floats(f"{layer}.widen", values, self.width), domain="com.microsoft")
-        return self._add(graph, f"{layer}.narrow", wide, len(graph.arrays[f"{layer}.widen.bias"]), values)
+        return self._add(graph, f"{layer}.narrow", wide, len(graph.floats(f"{layer}.widen.bias", None)), values)
 
     def _add(self, graph: Graph, name: str, values: str, width: int, residual: str) -> str:
         total = graph.node("Add", graph.dense_from_floats(name, values, width, self.width), residual)

@@ -12,20 +12,20 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from arcwise._core.greedy import GreedyRun
-from arcwise.label_set import LabelSet
-from arcwise.learning.epochs import Epoch, Job
+from arcwise._core.transition.greedy import GreedyRun
+from arcwise.learning import Epoch, Job, Lessons, train_parser
 from arcwise.malt.preparation import derivable_trees, prepare
 from arcwise.malt.systems import SYSTEMS
-from arcwise.neural.dense import SlotModel
-from arcwise.neural.encoder import BiLstmEncoder
-from arcwise.neural.loop import fit, torch_session
+from arcwise.neural.bilstm_layers import BiLstmEncoder
+from arcwise.neural.descent import Descent, torch_session
 from arcwise.neural.minibatch import Minibatch
 from arcwise.neural.network import Network, Projection, to_array
 from arcwise.neural.runtime import Runtime
+from arcwise.neural.settings import BiLstmTransitionSettings, SlotSettings
+from arcwise.neural.slot_model import SlotModel
 from arcwise.neural.slots import Slots
-from arcwise.neural.transition_parser import TransitionNetwork
-from arcwise.neural.transition_training import Settings, SlotSettings
+from arcwise.neural.transition_parser import TransitionNetwork, load
+from arcwise.syntax.label_set import LabelSet
 
 EMBEDDING_ROWS = 64  # for each feature; larger values share rows
 
@@ -74,12 +74,12 @@ class SlotLayers(nn.Module):
         return SlotModel(self.slots, arrays)
 
 
-def train_network(settings: Settings, job: Job) -> TransitionNetwork:
+def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNetwork:
     search, trees = prepare(settings, job)
-    lexicon, labels = job.collect_lexicon(is_mirrored=search.is_mirrored), LabelSet.collect(trees)
+    layout, labels = job.new_layout(is_mirrored=search.is_mirrored), LabelSet.collect(trees)
     gold = derivable_trees(trees, search, job)
     system, oracle = search.transitions(), SYSTEMS[settings.system].oracle()
-    move_slots, label_slots = settings.slots(lexicon)
+    move_slots, label_slots = settings.slots(layout)
     exploration, random = 0.0, np.random.RandomState(job.seed % 2**32)
 
     def lesson(epoch: Epoch) -> NDArray[np.int32]:
@@ -115,14 +115,16 @@ def train_network(settings: Settings, job: Job) -> TransitionNetwork:
         return mean
 
     def export() -> TransitionNetwork:
-        runtime = Runtime(network.export(), lexicon, list(network.projections))
-        return TransitionNetwork(lexicon, runtime, move_layers.export(), label_layers.export(), labels, search)
+        runtime = Runtime(network.export(), layout, list(network.projections))
+        return TransitionNetwork(layout, runtime, move_layers.export(), label_layers.export(), labels, search)
 
     with torch_session(settings, job) as device:
-        encoder = BiLstmEncoder(settings.network, lexicon, job)
+        encoder = BiLstmEncoder(settings.network, layout, job)
         move_layers = SlotLayers(move_slots, settings.moves, system.n_moves)
         label_layers = SlotLayers(label_slots, settings.labels, len(labels.names))
         projections = move_layers.projections(encoder.width) | label_layers.projections(encoder.width)
         network = Network(encoder, projections, settings.network.dropout)
         layers = nn.ModuleList([move_layers, label_layers])
-        return fit(network, layers, settings, lexicon, job, device, loss, export, lesson)
+        lessons = Lessons.of(layout, job, settings)
+        trainer = Descent(network, layers, settings, lessons, device, loss, export, load, lesson, random)
+        return train_parser(settings.epochs, trainer, job)

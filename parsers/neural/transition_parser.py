@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 
-from arcwise._core.words import Words
-from arcwise.features import scopes
-from arcwise.features.lexicon import Lexicon
-from arcwise.label_set import LabelSet
-from arcwise.malt.search import Search, require_plain
-from arcwise.neural.dense import SlotModel
+from arcwise._core.scoring.words import Words
+from arcwise.features import Layout, Lexicon, scopes
+from arcwise.malt.search import Search
 from arcwise.neural.runtime import Runtime
-from arcwise.parser import BEST_TREE, Parse, Request
-from arcwise.storage import Component
+from arcwise.neural.slot_model import SlotModel
+from arcwise.pipeline import PLAIN, Request
+from arcwise.syntax.label_set import LabelSet
+from arcwise.syntax.parser import Heads, Parser
+from arcwise.system.storage import Component
+from arcwise.treebank import Parse
 
 
 @dataclass(frozen=True)
-class TransitionNetwork:
-    lexicon: Lexicon
+class TransitionNetwork(Parser):
+    layout: Layout
     network: Runtime
     move_model: SlotModel
     label_model: SlotModel
@@ -26,22 +27,24 @@ class TransitionNetwork:
     def single_root(self) -> bool:
         return self.search.single_root
 
-    def parse(self, words: Words, request: Request = BEST_TREE) -> Parse:
-        require_plain(request)
+    def parse(self, words: Words, request: Request = PLAIN, forced_heads: Heads | None = None) -> Parse:
         vectors = self.network.vectors(words)
         labeller = self.labels.labeller(self.label_model.scorer(words, vectors, is_wide=True))
         return self.search.parse(self.move_model.scorer(words, vectors), labeller, self.labels.names, words)
 
     def component(self) -> Component:
-        parts = {name: getattr(self, name).component() for name in ("lexicon", "move_model", "label_model", "labels")}
-        return self.search.component("malt", parts | {"network": self.network.component})
+        parts = {name: getattr(self, name).component() for name in ("move_model", "label_model", "labels")}
+        return self.search.component(
+            "malt", parts | {"lexicon": self.layout.lexicon.component(), "network": self.network.component}
+        )
 
 
 def load(component: Component) -> TransitionNetwork:
-    parts = component.parts
-    lexicon, labels = Lexicon.load(parts["lexicon"]), LabelSet.load(parts["labels"])
-    search = Search.load(component, len(labels.names), is_mirrored=lexicon.is_mirrored)
-    move_model = SlotModel.load("moves", parts["move_model"], scopes.MOVE, lexicon, search.transitions().n_moves)
-    label_model = SlotModel.load("labels", parts["label_model"], scopes.MOVE_LABEL, lexicon, len(labels.names))
-    network = Runtime(parts["network"], lexicon, move_model.slots.projections + label_model.slots.projections)
-    return TransitionNetwork(lexicon, network, move_model, label_model, labels, search)
+    layout, labels = Layout(Lexicon.load(component.part("lexicon"))), LabelSet.load(component.part("labels"))
+    search = Search.load(component, len(labels.names), is_mirrored=layout.lexicon.is_mirrored)
+    move_model = SlotModel.load(
+        "moves", component.part("move_model"), scopes.MOVE, layout, search.transitions().n_moves
+    )
+    label_model = SlotModel.load("labels", component.part("label_model"), scopes.MOVE_LABEL, layout, len(labels.names))
+    network = Runtime(component.part("network"), layout, move_model.slots.projections + label_model.slots.projections)
+    return TransitionNetwork(layout, network, move_model, label_model, labels, search)

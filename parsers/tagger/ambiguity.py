@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.words import Words
-from arcwise.storage import Component
+from arcwise._core.scoring.words import Words
+from arcwise.system.storage import Component
 from arcwise.tagger.dictionary import Dictionary, distinct_pairs
 from arcwise.treebank import Strings
 
@@ -51,8 +51,8 @@ class Ambiguity:
 
     @classmethod
     def load(cls, component: Component) -> Self:
-        classes = component.meta["classes"]
-        return cls(classes, Dictionary.load(component.parts["dictionary"], len(classes)))
+        classes = component.get("classes", list[str])
+        return cls(classes, Dictionary.load(component.part("dictionary"), len(classes)))
 
     def component(self) -> Component:
         return Component("ambiguity", {"classes": self.classes}, parts={"dictionary": self.dictionary.component()})

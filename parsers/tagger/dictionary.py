@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise.storage import Component
+from arcwise.system.storage import Component
 
 
 def distinct_pairs(
@@ -30,8 +30,9 @@ class Dictionary:
 
     @classmethod
     def load(cls, component: Component, n_values: int) -> Self:
-        keys, values = component.arrays["keys"], component.arrays["values"]
-        if keys.shape != values.shape or values.dtype != np.int32 or not 0 <= values.min() <= values.max() < n_values:
+        keys = component.array("keys", np.uint64, None)
+        values = component.array("values", np.int32, len(keys))
+        if not 0 <= values.min() <= values.max() < n_values:
             raise ValueError("the dictionary does not fit its values")
         return cls(keys, values)
 

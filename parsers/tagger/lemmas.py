@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.words import hash_text
+from arcwise._core.scoring.words import hash_text
 from arcwise.tagger.dictionary import Dictionary, distinct_pairs
-from arcwise.treebank import Batch, Field, Strings
+from arcwise.treebank import Batch, Field, Strings, checked_cells
 
 LONGEST_EDITED = 64  # characters; a longer lemma replaces its form whole
 
@@ -34,6 +34,12 @@ def apply_rule(form: str, rule: str) -> str:
     if len(form) < len(front) + len(end) or not (form.startswith(front) and form.endswith(end)):
         return form
     return new_front + form[len(front) : len(form) - len(end)] + new_end or form
+
+
+def check_rules(rules: list[str]) -> None:
+    for case, *parts in (checked_cells(rule.split("\t")) for rule in rules):
+        if case not in _CASES or len(parts) != 4:
+            raise ValueError("a lemma rule is malformed")
 
 
 def find_rules(batch: Batch) -> Strings:

@@ -1,14 +1,13 @@
 """Reads several annotations of the same sentences in step."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from arcwise._core.batch import Batch, Field
-from arcwise._core.same_words import first_difference
-from arcwise.errors import DataError, UsageError
-from arcwise.treebank.blocks import source_name
+from arcwise._core.compare.same_words import first_difference
+from arcwise._core.text.batch import Batch, Field
+from arcwise.errors import DataError
+from arcwise.treebank.blocks import check_one_pipe, source_name
 from arcwise.treebank.reader import DEFAULT_OPTIONS, ReadOptions, Sources, listed, read_batches
 
 REMEDY = "the files must have the same sentences and words, in the same order"
@@ -55,8 +54,7 @@ def read_aligned(members: Sequence[Sources], options: ReadOptions = DEFAULT_OPTI
     all. The others' have only sentences. Under `skip_invalid`, a sentence must be skipped in every member or in none.
     """
     streams = [_Member(sources, options) for sources in members]
-    if sum(os.fspath(source) == "-" for stream in streams for source in stream.sources) > 1:
-        raise UsageError("only one of the inputs can be standard input; name files for the others")
+    check_one_pipe(source for stream in streams for source in stream.sources)
     first, *others = streams
     for batch in first.batches:
         yield _matched(first, batch, others, batch.n_sentences)

@@ -8,18 +8,33 @@ import select
 import stat
 import sys
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import BinaryIO, NamedTuple, TypeAlias, cast
+from typing import BinaryIO, NamedTuple, TypeAlias, TypeGuard, cast
 
 from xopen import xopen
 
-from arcwise._core.scanner import MAX_SENTENCE_BYTES, count_lines, last_boundary
-from arcwise.errors import DataError
-from arcwise.threads import Pause
+from arcwise._core.text.scanner import MAX_SENTENCE_BYTES, count_lines, last_boundary
+from arcwise.errors import DataError, UsageError
+from arcwise.system.files import FilePath
+from arcwise.system.threads import Pause
 
-Source: TypeAlias = str | os.PathLike[str]
-"""A path, or "-" for standard input."""
+
+class HeldText(ABC):
+    """A treebank in memory."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """As CoNLL-U in UTF-8."""
+
+
+Source: TypeAlias = FilePath | HeldText
+"""A path, "-" for standard input, or a `Doc`."""
 
 Boundary: TypeAlias = Callable[[bytearray, int], int]
 """(text, how much of it is known to hold no sentence end) -> the offset after its last whole sentence, or 0."""
@@ -41,7 +56,22 @@ class Block(NamedTuple):
 
 
 def source_name(source: Source) -> str:
-    return "standard input" if os.fspath(source) == "-" else os.fspath(source)
+    if isinstance(source, HeldText):
+        return source.name
+    return "standard input" if is_standard_input(source) else os.fspath(source)
+
+
+def is_standard_input(source: Source) -> bool:
+    return not isinstance(source, HeldText) and os.fspath(source) == "-"
+
+
+def is_file(source: Source) -> TypeGuard[FilePath]:
+    return not (isinstance(source, HeldText) or is_standard_input(source)) and os.path.isfile(source)
+
+
+def check_one_pipe(sources: Iterable[Source]) -> None:
+    if sum(map(is_standard_input, sources)) > 1:
+        raise UsageError("only one of the inputs can be standard input; name files for the others")
 
 
 def last_line_end(text: bytearray, start: int) -> int:
@@ -51,7 +81,9 @@ def last_line_end(text: bytearray, start: int) -> int:
 
 def read_blocks(source: Source, encoding: str, boundary: Boundary = last_boundary) -> Iterator[Block | Pause]:
     """The blocks of a source, with a pause before each wait for a slow pipe."""
-    if os.fspath(source) == "-" or not os.path.isfile(source):
+    if isinstance(source, HeldText):
+        encoding = "utf-8"
+    elif not is_file(source):
         yield Pause.PAUSE
     with ExitStack() as streams:
         raw, name = open_source(source, streams), source_name(source)
@@ -79,8 +111,10 @@ def in_pieces(blocks: Iterable[Block | Pause], size: int, boundary: Boundary) ->
 
 
 def open_source(source: Source, streams: ExitStack) -> io.BufferedIOBase:
+    if isinstance(source, HeldText):
+        return io.BufferedReader(io.BytesIO(source.to_bytes()))
     with _reading(source_name(source)):
-        return _standard_input(streams) if os.fspath(source) == "-" else streams.enter_context(open(source, "rb"))
+        return _standard_input(streams) if is_standard_input(source) else streams.enter_context(open(source, "rb"))
 
 
 def decompressed(raw: io.BufferedIOBase, name: str, streams: ExitStack) -> io.BufferedIOBase:

@@ -3,21 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.batch import Batch, Field
+from arcwise._core.text.batch import Batch, Field
+from arcwise._core.text.writer import Strings
 
 SURPRISE = 100.0  # in nats: so many empty cells in a row are no accident, even among numbers and symbols
 LEAST_SHARE, FEWEST_CELLS = 0.3, 20  # a rarer column may well be empty for pages
 
 
-def is_empty(batch: Batch, field: Field) -> NDArray[np.bool_]:
-    codes, names = batch.strings(field)
-    return np.asarray(codes == (names.index("_") if "_" in names else -1))
+def is_empty(column: Strings) -> NDArray[np.bool_]:
+    return np.array([name == "_" for name in column.names], bool)[column.codes]
 
 
-def is_annotated(batch: Batch, field: Field) -> NDArray[np.bool_]:
+def is_annotated(batch: Batch, column: Strings) -> NDArray[np.bool_]:
     """For each word: not if its file lacks the column, nor in a stretch of sentences that plainly does."""
     lengths, files = np.diff(batch.starts), batch.file_indices
-    n_filled = np.add.reduceat(~is_empty(batch, field), batch.starts[:-1], dtype=np.int32)
+    n_filled = np.add.reduceat(~is_empty(column), batch.starts[:-1], dtype=np.int32)
     has_any = n_filled > 0
     if has_any.all() or not has_any.any():
         return np.repeat(has_any, lengths)
@@ -27,3 +27,7 @@ def is_annotated(batch: Batch, field: Field) -> NDArray[np.bool_]:
     is_sparse = usual_share < LEAST_SHARE or n_filled.sum() < FEWEST_CELLS
     is_chance = is_sparse or (usual_share < 1 and n_empty * -np.log1p(-usual_share) < SURPRISE)
     return np.repeat(has_any | is_chance & (np.bincount(files, n_filled) > 0)[files], lengths)
+
+
+def is_untagged(batch: Batch) -> NDArray[np.bool_]:
+    return is_empty(Strings(*batch.strings(Field.UPOS))) & is_empty(Strings(*batch.strings(Field.XPOS)))

@@ -1,23 +1,22 @@
 """The file formats, as translations to and from the CoNLL-U of the one reader and writer."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePath
 from typing import Literal, NamedTuple, TypeAlias
 
-from arcwise._core.batch import Field
-from arcwise._core.columns import select_columns
-from arcwise._core.crosswise import columns_to_mst, mst_to_conllu, text_to_conllu
-from arcwise._core.malttab import malttab_to_conllu
-from arcwise._core.scanner import last_boundary
+from arcwise._core.text.batch import Field
+from arcwise._core.text.columns import select_columns
+from arcwise._core.text.line_formats import columns_to_mst, mst_to_conllu, text_to_conllu
+from arcwise._core.text.malttab import malttab_to_conllu
+from arcwise._core.text.scanner import last_boundary
 from arcwise.errors import UsageError
-from arcwise.file_kinds import Kind
-from arcwise.files import COMPRESSIONS, Output, open_output
 from arcwise.progress import SILENT, Progress
-from arcwise.treebank.blocks import Block, Boundary, Source, last_line_end
+from arcwise.system.file_kinds import Kind
+from arcwise.system.files import COMPRESSIONS, FilePath, Output, open_output
+from arcwise.treebank.blocks import Block, Boundary, HeldText, Source, last_line_end, source_name
 from arcwise.treebank.line_map import LineMap
 
 OutputFormatName: TypeAlias = Literal["conllu", "conllx", "malttab", "mst"]
@@ -74,7 +73,7 @@ def find_format(name: FormatName) -> Format:
 
 def guess_format(file: Source) -> FormatName | None:
     """The format that a file's name tells, compressed or not."""
-    path = PurePath(os.fspath(file).lower())
+    path = PurePath(source_name(file).lower())
     suffix = path.with_suffix("").suffix if path.suffix in COMPRESSIONS else path.suffix
     return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
 
@@ -92,7 +91,7 @@ class TreebankOutput:
             text, losses = self._format.from_conllu(text)
             self.dropped.update(losses)
         if self._format is FORMATS["conllu"]:
-            from arcwise._core.headings import add_headings
+            from arcwise._core.text.headings import add_headings
 
             text, self._n_sentences = add_headings(text, self._n_sentences)
         self.output.write(text)
@@ -100,25 +99,26 @@ class TreebankOutput:
 
 @contextmanager
 def open_treebank(
-    target: Source | None,
+    target: FilePath | None,
     inputs: Iterable[Source],
     encoding: str = "utf-8",
     progress: Progress = SILENT,
     *,
     format: FormatName | None = None,
-    in_place: Source | None = None,
+    may_rewrite: bool = False,
+    other_inputs: Iterable[Source] = (),
 ) -> Iterator[TreebankOutput]:
-    """As `open_output`. Warns at the end of what the format had no place for."""
+    """As `open_output`. Warns at the end of what the format had no place for.
+
+    A command that `may_rewrite` its inputs whole can replace one that stands alone.
+    """
     chosen = find_format(format) if format else None
     if chosen and not chosen.from_conllu:
         raise UsageError(f"{chosen.title} can be read but not written; choose another format for the output")
-    with open_output(target, encoding, Kind.TREEBANK, inputs, in_place) as output:
+    files, others = ([file for file in own if not isinstance(file, HeldText)] for own in (inputs, other_inputs))
+    in_place = files.pop() if may_rewrite and len(files) == 1 else None
+    with open_output(target, encoding, Kind.TREEBANK, [*files, *others], in_place) as output:
         yield (treebank := TreebankOutput(output, chosen))
     if chosen and treebank.dropped:
         listing = ", ".join(f"{kind} ({count:,})" for kind, count in treebank.dropped.items())
         progress.warn(f"dropped what {chosen.title} has no place for: {listing}")
-
-
-def protected(sources: Sequence[Source]) -> tuple[Sequence[Source], Source | None]:
-    """`inputs` and `in_place` for a command that rewrites its inputs whole: it may replace one that stands alone."""
-    return ((), sources[0]) if len(sources) == 1 else (sources, None)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.batch import Batch, Field
-from arcwise._core.words import hash_text
+from arcwise._core.scoring.words import hash_text
+from arcwise._core.text.batch import Batch, Field
 
 
 def sentence_keys(batch: Batch, seed: int = 0) -> NDArray[np.uint64]:

@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.batch import Batch
-from arcwise._core.crosswise import relocate
-from arcwise._core.scanner import undecodable_lines
+from arcwise._core.text.batch import Batch
+from arcwise._core.text.line_formats import relocate
+from arcwise._core.text.scanner import undecodable_lines
 from arcwise.errors import DataError
 from arcwise.treebank.blocks import Block
 

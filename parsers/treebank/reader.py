@@ -8,17 +8,19 @@ from functools import cache, partial
 from itertools import chain
 from typing import TypeAlias, TypeVar
 
-from arcwise._core.batch import Batch
-from arcwise._core.scanner import scan
-from arcwise.files import codec_name
-from arcwise.threads import Pause, usable_cpus
-from arcwise.treebank.blocks import BLOCK_BYTES, Block, Source, cut_blocks, in_pieces, of_source, read_blocks
+from arcwise._core.text.batch import Batch
+from arcwise._core.text.scanner import scan
+from arcwise.errors import UsageError
+from arcwise.system.files import codec_name
+from arcwise.system.threads import BLOCKS_PER_TASK, Pause, Threads, Workers, usable_cpus
+from arcwise.treebank.blocks import BLOCK_BYTES, Block, HeldText, Source, cut_blocks, in_pieces, of_source, read_blocks
 from arcwise.treebank.formats import FormatName, find_format
 from arcwise.treebank.line_map import scan_mapped
-from arcwise.workers import BLOCKS_PER_TASK, Threads, Workers
 
 Result = TypeVar("Result")
 Sources: TypeAlias = Source | Iterable[Source]
+
+_SOURCE_TYPES = str, os.PathLike, HeldText
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,11 @@ DEFAULT_OPTIONS = ReadOptions()
 
 
 def listed(sources: Sources) -> list[Source]:
-    return [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    items = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, _SOURCE_TYPES) else [sources]
+    for item in items:
+        if not isinstance(item, _SOURCE_TYPES):
+            raise UsageError(f"expected a file's path or a Doc, not {type(item).__name__}")
+    return items
 
 
 def map_blocks(

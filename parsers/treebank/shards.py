@@ -10,14 +10,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from arcwise._core.scanner import MAX_SENTENCE_BYTES, count_lines
+from arcwise._core.text.scanner import MAX_SENTENCE_BYTES, count_lines
 from arcwise.errors import DataError, UsageError
-from arcwise.threads import Pause
+from arcwise.system.files import FilePath
+from arcwise.system.threads import Pause
 from arcwise.treebank.blocks import (
     Block,
     Source,
     cut_blocks,
     decompressed,
+    is_file,
     last_line_end,
     of_source,
     open_source,
@@ -62,7 +64,9 @@ class ShardReader:
         self._unread: tuple[Source | io.BufferedIOBase, int] | None = None  # a file, and the bytes passed over
 
     def blocks(self, sources: Sequence[Source]) -> Iterator[Block | Pause]:
-        files = [source if _is_file(source) else self._spooled(source) for source in sources]
+        files: list[FilePath | io.BufferedIOBase] = [
+            source if is_file(source) else self._spooled(source) for source in sources
+        ]
         sizes = [file.tell() if isinstance(file, io.BufferedIOBase) else os.path.getsize(file) for file in files]
         self.n_bytes = sum(sizes)
         start, stop = self._shard.span(self.n_bytes)
@@ -167,10 +171,6 @@ class _RawStretch(io.RawIOBase):
         n_read = os.preadv(self._descriptor, [memoryview(buffer)[: self._stop - self._at]], self._at)
         self._at += n_read
         return n_read
-
-
-def _is_file(source: Source) -> bool:
-    return os.fspath(source) != "-" and os.path.isfile(source)
 
 
 def _opened(file: Source | io.BufferedIOBase, streams: ExitStack) -> io.BufferedIOBase:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.batch import Batch, Field
-from arcwise._core.shapes import Forest
+from arcwise._core.text.batch import Batch, Field
+from arcwise._core.trees.shapes import Forest
 from arcwise.progress import SILENT, Progress
 from arcwise.treebank.reader import DEFAULT_OPTIONS, ReadOptions, Sources, read_batches
 

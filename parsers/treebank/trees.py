@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.batch import BAD_HEAD, NO_HEAD, Batch, Field
+from arcwise._core.text.batch import BAD_HEAD, NO_HEAD, Batch, Field
 from arcwise.errors import DataError
 from arcwise.progress import SILENT, Progress
 from arcwise.treebank.blocks import source_name
@@ -49,6 +49,12 @@ def word_indices(starts: NDArray[np.int32], sentences: Sequence[int] | NDArray[n
         starts[sentences] - lengths.cumsum() + lengths, lengths
     )
     return words
+
+
+def error_at(batch: Batch, word: int, cause: str) -> DataError:
+    """At a word that is counted through the whole batch."""
+    sentence = int(batch.starts.searchsorted(word, "right")) - 1
+    return batch.error(cause, sentence, word - int(batch.starts[sentence]))
 
 
 def read_trees(

@@ -1,7 +1,0 @@
-from collections.abc import Sequence
-
-from arcwise._core.factors import Factors
-
-class Assignment:
-    def __init__(self, factors: Factors) -> None: ...
-    def score(self, heads: Sequence[int]) -> float: ...

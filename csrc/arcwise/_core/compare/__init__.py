@@ -1,0 +1,1 @@
+"""Several annotations of one text."""

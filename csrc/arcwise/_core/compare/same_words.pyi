@@ -1,0 +1,3 @@
+from arcwise._core.text.batch import Batch
+
+def first_difference(first: Batch, other: Batch) -> tuple[int, int] | None: ...

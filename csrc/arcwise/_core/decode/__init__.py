@@ -1,0 +1,1 @@
+"""Tree decoders, which know scores and no words."""

@@ -1,0 +1,4 @@
+from arcwise._core.decode.arcs import Decoder
+
+class Eisner(Decoder):
+    def __init__(self, longest: int = ...) -> None: ...

@@ -1,0 +1,3 @@
+from arcwise._core.decode.arcs import Decoder
+
+class ChuLiuEdmonds(Decoder): ...

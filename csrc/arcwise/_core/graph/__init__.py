@@ -1,0 +1,1 @@
+"""The graph parser's pruning, scoring and learning."""

@@ -1,3 +1,0 @@
-from arcwise._core.batch import Batch
-
-def first_difference(first: Batch, other: Batch) -> tuple[int, int] | None: ...

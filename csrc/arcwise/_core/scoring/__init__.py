@@ -1,0 +1,1 @@
+"""From words to scores: attributes, features and weights."""

@@ -1,3 +1,0 @@
-from arcwise._core.arcs import Decoder
-
-class ChuLiuEdmonds(Decoder): ...

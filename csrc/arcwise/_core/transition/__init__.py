@@ -1,0 +1,1 @@
+"""Transition systems, their oracles and their searches."""

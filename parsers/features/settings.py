@@ -1,0 +1,55 @@
+"""The settings of a linear model."""
+
+from collections.abc import Mapping
+from typing import Annotated, TypeVar
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from arcwise.features.compiler import compile_templates
+from arcwise.features.layout import Layout
+from arcwise.features.lexicon import Lexicon
+from arcwise.features.scopes import Scope
+from arcwise.features.templates import include_sets
+from arcwise.system.settings import Dropout, Positive, Settings
+
+Margin = Annotated[float, Meta(ge=0, le=1e6)]
+S = TypeVar("S", bound=Settings)
+
+
+class TableSettings(Settings, frozen=True):
+    features: list[str]
+    dropout: Dropout
+    weights_per_word: Positive
+    max_bits: Annotated[int, Meta(ge=10, le=30)]
+
+    def templates(self, n_guides: int) -> list[str]:
+        return self.features
+
+
+class SequenceSettings(TableSettings, frozen=True):
+    margin: Margin
+
+
+class LinearSettings(TableSettings, frozen=True):
+    guided: list[str]  # more templates for each guide of a stack
+
+    def templates(self, n_guides: int) -> list[str]:
+        numbers = range(1, n_guides + 1)
+        return self.features + [text.replace("guide_", f"guide{number}_") for number in numbers for text in self.guided]
+
+
+class ClassifierSettings(LinearSettings, frozen=True):
+    margin: Margin
+
+
+def spell_out_features(settings: S, scopes: Mapping[str, Scope], guide_counts: tuple[int, ...] = (0, 1)) -> S:
+    """Replaces the names of feature sets by their templates in each named part, and refuses a bad template."""
+    parts = {}
+    for name, scope in scopes.items():
+        part = getattr(settings, name)
+        lists = [key for key in ("features", "guided") if key in part.__struct_fields__]
+        parts[name] = replace(part, **{key: include_sets(getattr(part, key)) for key in lists})
+        for n_guides in guide_counts:
+            compile_templates(parts[name].templates(n_guides), scope, Layout(Lexicon.blank(n_guides)))
+    return replace(settings, **parts)

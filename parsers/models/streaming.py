@@ -1,0 +1,174 @@
+"""Runs a model's stages over input of any size: files, shards, strings, and many small texts."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from arcwise.errors import DataError, UsageError
+from arcwise.models.reporting import Outcome, report
+from arcwise.pipeline import Doc
+from arcwise.pipeline.stage import PLAIN, Request, Stage, check_abilities, run
+from arcwise.pipeline.word_lists import words_to_conllu
+from arcwise.progress import SILENT, Progress
+from arcwise.syntax.guides import GuideFile
+from arcwise.system.files import FilePath, Output
+from arcwise.system.threads import Result, Threads, Workers, ordered_map, usable_cpus
+from arcwise.treebank import Batch, FormatName, Parse, ReadOptions, Source, open_treebank, read_text
+from arcwise.treebank.blocks import BLOCK_BYTES
+from arcwise.treebank.reader import Sources, listed, map_batches, map_blocks, map_text
+
+if TYPE_CHECKING:
+    from arcwise.treebank.shards import Shard
+
+Text: TypeAlias = str | Doc | Iterable[Iterable[str | Mapping[str, Any]]]
+
+
+def annotate_batch(stages: Iterable[Stage], request: Request, batch: Batch, *guide_batches: Batch) -> Outcome[bytes]:
+    if guide_batches:
+        request = replace(request, guide_parses=[Parse.from_columns(guide) for guide in guide_batches])
+    doc = run(stages, Doc(batch), request)
+    return Outcome.of(doc, doc.to_bytes(keep_deps=request.keep_deps))
+
+
+def _document(stages: Iterable[Stage], request: Request, batch: Batch) -> Outcome[Doc]:
+    doc = run(stages, Doc(batch), request)
+    return Outcome.of(doc, doc.written(keep_deps=request.keep_deps))
+
+
+@dataclass(frozen=True)
+class Annotator:
+    stages: Iterable[Stage]  # a model, which can be sent to workers
+    request: Request = PLAIN
+    format: FormatName = "conllu"
+    threads: int | None = None
+    progress: Progress = SILENT
+    encoding: str = "utf-8"
+    cluster: Workers | None = None
+
+    def __post_init__(self) -> None:
+        check_abilities(self.stages, self.request)
+        if self.threads is not None and not (isinstance(self.threads, int) and self.threads > 0):
+            raise UsageError(f"threads is a whole number from 1, not {self.threads!r}")
+
+    @cached_property
+    def reading(self) -> ReadOptions:
+        """Many trees for each sentence need smaller blocks, for results of the usual size."""
+        block_bytes = min(BLOCK_BYTES, 4 * BLOCK_BYTES // (self.request.k_best or 1))
+        return ReadOptions(self.encoding, self.request.skip_invalid, self.format, block_bytes)
+
+    @property
+    def n_guide_files(self) -> int:
+        return sum(isinstance(stage, GuideFile) for stage in self.stages)
+
+    def try_out(self) -> None:
+        """Kernels check their weights as they start, so one word finds what they would refuse."""
+        word = read_text("1\tcheck\t_\t_\t_\t_\t0\troot\t_\t_\n")
+        annotate_batch(self.stages, Request(skip_invalid=True), word, *[word] * self.n_guide_files)
+
+    def annotate(self, text: Text) -> Doc:
+        self._check_guide_files(0)
+        data, options = self._as_bytes(text)
+        outcomes = map_text(
+            data, partial(_document, self.stages, self.request), options, name=_name(text), threads=self.threads
+        )
+        return Doc(Batch.concatenate(doc.batch for doc in self._report(outcomes)))
+
+    def annotate_each(self, texts: Iterable[Text]) -> Iterator[Doc]:
+        from arcwise.models.bundles import Bundle, bundle
+
+        self._check_guide_files(0)
+        if isinstance(texts, str | Doc):
+            raise UsageError("pipe takes many texts; call the model itself for one")
+
+        def annotate(own: Bundle) -> Outcome[list[Doc]]:
+            return own.annotate(partial(_document, self.stages, self.request))
+
+        bundles = bundle(map(self._as_bytes, texts))
+        outcomes = ordered_map(annotate, bundles, threads=self.threads or usable_cpus())
+        return (doc for docs in self._report(outcomes) for doc in docs)
+
+    def annotate_files(
+        self,
+        inputs: Sources,
+        output: FilePath | None,
+        output_format: FormatName | None,
+        output_encoding: str | None,
+        guide_files: Sequence[Sources],
+        shard: "Shard | None",
+    ) -> None:
+        self._check_guide_files(len(guide_files))
+        if guide_files and (shard or self.cluster):
+            raise UsageError("--guide-file is read in step with the whole input; leave out --shard and --cluster")
+        inputs, reading, threads = listed(inputs), self.reading, self.threads or usable_cpus()
+        encoding = output_encoding or reading.encoding
+        if shard and shard.number > 1 and encoding in ("utf-16", "utf-32"):
+            encoding += f"-{sys.byteorder[0]}e"  # only the first shard has a byte order mark
+        annotate = partial(annotate_batch, self.stages, self.request)
+        others = [file for files in guide_files for file in listed(files)]
+        is_whole = not shard or shard.n_shards == 1
+        with open_treebank(
+            output, inputs, encoding, self.progress, format=output_format, may_rewrite=is_whole, other_inputs=others
+        ) as out:
+            if guide_files:
+                from arcwise.treebank.aligned import read_aligned
+
+                aligned = read_aligned([inputs, *guide_files], reading)
+                outcomes = ordered_map(lambda batches: annotate(*batches), aligned, threads=threads)
+            elif shard:
+                out.write(b"")  # the mark, even if this share is empty
+                outcomes = _map_shard(annotate, inputs, shard, reading, self.cluster or Threads(threads), out.output)
+            else:
+                outcomes = map_batches(inputs, annotate, reading, threads=threads, cluster=self.cluster)
+            for text in self._report(outcomes):
+                out.write(text)
+
+    def _as_bytes(self, text: Text) -> tuple[bytes, ReadOptions]:
+        if isinstance(text, str):
+            return text.encode(errors="surrogatepass"), self.reading
+        if isinstance(text, Doc):
+            return text.to_bytes(), self._conllu_reading
+        return words_to_conllu(text).encode(errors="surrogatepass"), self._conllu_reading
+
+    @cached_property
+    def _conllu_reading(self) -> ReadOptions:
+        return replace(self.reading, format="conllu")
+
+    def _report(self, outcomes: Iterable[Outcome[Result]]) -> Iterator[Result]:
+        return report(outcomes, list(self.stages), self.progress, is_tokenised_text=self.format == "text")
+
+    def _check_guide_files(self, n_given: int) -> None:
+        if n_given != self.n_guide_files:
+            raise UsageError(
+                f"this model was trained with {self.n_guide_files} --guide-file, and {n_given} are given; "
+                "give each guide's parse of the same input, in the same order"
+            )
+
+
+def _name(text: Text) -> str:
+    return text.name if isinstance(text, Doc) else "text"
+
+
+def _map_shard(
+    annotate: Callable[[Batch], Outcome[bytes]],
+    inputs: Sequence[Source],
+    shard: "Shard",
+    options: ReadOptions,
+    workers: Workers,
+    output: Output,
+) -> Iterator[Outcome[bytes]]:
+    from arcwise.treebank.shards import ShardReader
+
+    with ExitStack() as streams:
+        reader = ShardReader(shard, options, streams)
+        try:
+            for outcome in map_blocks(reader.blocks(inputs), annotate, options, workers):
+                for skipped in outcome.skipped:
+                    reader.correct(skipped)
+                yield outcome
+            output.had_input |= reader.n_bytes > 0
+        except DataError as error:
+            reader.correct(error)
+            raise

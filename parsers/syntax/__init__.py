@@ -1,0 +1,1 @@
+"""What all parsers share: labels, constraints, given arcs and guides."""

@@ -1,0 +1,65 @@
+"""Labels that a word may give to only one of its dependents."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise.errors import UsageError
+from arcwise.syntax.label_set import LabelSet
+from arcwise.treebank import Parse, Trees
+
+FEWEST_USES = 20  # of a label, to tell that it does not repeat
+MOST_REPEATS = 0.002  # of its uses: annotation has slips
+
+
+def find_repeats(
+    heads: NDArray[np.int32], labels: NDArray[np.int32], lengths: NDArray[np.int32], words: NDArray[np.intp]
+) -> NDArray[np.intp]:
+    """Those of `words` that have the head and label of one that comes earlier in `words`."""
+    words = words[heads[words] > 0]
+    firsts = np.repeat(lengths.cumsum() - lengths, lengths)[words]
+    keys = (firsts.astype(np.int64) + heads[words]) << 32 | labels[words]
+    return np.delete(words, np.unique(keys, return_index=True)[1])
+
+
+def choose_unique_labels(setting: str | Sequence[str], trees: Trees) -> list[str]:
+    """The unique labels, then the most frequent other one, to fall back on; nothing if there are none."""
+    if not setting:
+        return []
+    names, words = trees.label_names, np.flatnonzero((trees.labels >= 0) & (trees.heads > 0))
+    uses = np.bincount(trees.labels[words], minlength=len(names))
+    by_use = [names[label] for label in np.argsort(-uses, kind="stable") if uses[label]]
+    if setting == "auto":
+        repeated = find_repeats(trees.heads, trees.labels, np.diff(trees.batch.starts), words)
+        repeats = np.bincount(trees.labels[repeated], minlength=len(names))
+        setting = [
+            name for i, name in enumerate(names) if uses[i] >= FEWEST_USES and repeats[i] <= MOST_REPEATS * uses[i]
+        ]
+        setting = setting if set(by_use) - set(setting) else [name for name in setting if name != by_use[0]]
+    for name in set(setting) - set(names):
+        from arcwise.system.config import suggest
+
+        raise UsageError(f"unique_labels: the training data has no label '{name}'; {suggest(name, names)}")
+    free = [name for name in by_use if name not in setting]
+    if not free:
+        raise UsageError("unique_labels must leave one label free, or a word could not have many dependents")
+    return [*setting, free[0]] if setting else []
+
+
+def enforce(parse: Parse, labels: LabelSet, starts: NDArray[np.int32], n_own_labels: int) -> Parse:
+    """Relabels the repeats that the labeller could not see: those with a given label, or of a lowered arc.
+
+    Labels from `n_own_labels` on were given by the input, and stay.
+    """
+    *unique, fallback = labels.unique
+    codes = np.array([unique.index(name) if name in unique else -1 for name in parse.label_names], np.int32)[
+        parse.labels
+    ]
+    words = np.flatnonzero(codes >= 0)
+    is_own = parse.labels[words] < n_own_labels
+    lengths = np.diff(starts)[parse.ranking.sentences if parse.ranking else slice(None)]
+    repeats = find_repeats(parse.heads, codes, lengths, np.concatenate([words[~is_own], words[is_own]]))
+    parse.labels[repeats[parse.labels[repeats] < n_own_labels]] = len(parse.label_names)
+    return replace(parse, label_names=[*parse.label_names, fallback])

@@ -1,0 +1,1 @@
+"""Files, storage, settings and threads: what knows nothing of language."""

@@ -1,0 +1,92 @@
+"""One pass of the tagger, through each sentence from left to right.
+
+The first pass chooses a tag. Each later one chooses among the values that training saw with that tag, by their rank,
+so the columns are consistent, and a set of thousands costs only as much as its largest share.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arcwise._core.scoring.words import Words
+from arcwise.features import Layout, scopes
+from arcwise.syntax.linear_labeller import LabelModel
+from arcwise.system.storage import Component
+from arcwise.tagger.lemmas import check_rules
+from arcwise.treebank import Field, Strings, checked_cells
+
+ODDS_TEMPERATURE = 10.0
+TAGGED_FIELDS = (Field.UPOS, Field.XPOS, Field.FEATS, Field.LEMMA)  # in the order of the passes
+
+Limits = tuple[NDArray[np.int32], NDArray[np.bool_]]  # see `Labeller.label_trees`
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    fields: list[Field]
+    values: list[str]  # the fields' cells joined by tabs, or lemma rules
+    choices: NDArray[np.int32]  # [first pass's value, rank]: a value; the first pass has one row
+    model: LabelModel
+
+    @classmethod
+    def load(cls, component: Component, layout: Layout, n_rows: int) -> Self:
+        columns, values = component.get("columns", list[str]), component.get("values", list[str])
+        model = LabelModel.stored(component.part("model"), scopes.TAG, layout)
+        choices = component.array("choices", np.int32, n_rows, len(model.names))
+        fields = [field for field in TAGGED_FIELDS if field.name in columns]
+        if not (0 <= choices.min() <= choices.max() < len(values) and 0 < len(fields) == len(columns)):
+            raise ValueError("a tagger's choices do not fit its values and columns")
+        loaded = cls(fields, values, choices, model)
+        if loaded.is_lemma:
+            check_rules(values)
+        else:
+            for _, cells in zip(fields, loaded.cells, strict=True):
+                checked_cells(list(cells))
+        return loaded
+
+    def component(self) -> Component:
+        meta = {"columns": [field.name for field in self.fields], "values": self.values}
+        return Component("pass", meta, {"choices": self.choices}, {"model": self.model.component()})
+
+    @property
+    def is_lemma(self) -> bool:
+        return self.fields == [Field.LEMMA]
+
+    @cached_property
+    def cells(self) -> list[Sequence[str]]:
+        """For each field, each value's part."""
+        return list(zip(*(value.split("\t") for value in self.values), strict=True))
+
+    def limits(self, rows: NDArray[np.int32], given: Mapping[Field, Strings]) -> Limits | None:
+        """The ranks that agree with each word's given cells, or with as many of them as some rank does."""
+        if self.is_lemma or not given.keys() & self.fields:
+            return None
+        columns = [(own, given[field]) for field, own in zip(self.fields, self.cells, strict=True) if field in given]
+        keys, codes = distinct_rows([rows, *(column.codes for _, column in columns)])
+        allowed = np.ones((len(keys), self.choices.shape[1]), bool)
+        for (own, column), wanted in zip(columns, keys.T[1:, :, None], strict=True):
+            places = {name: code for code, name in enumerate(column.names)}
+            agrees = allowed & (np.array([places.get(cell, -2) for cell in own])[self.choices[keys[:, 0]]] == wanted)
+            allowed = np.where(agrees.any(axis=1, keepdims=True), agrees, allowed)
+        return np.where(allowed.all(axis=1), -1, np.arange(len(keys))).astype(np.int32)[codes], allowed
+
+    def choose(
+        self, words: Words, rows: NDArray[np.int32], odds: NDArray[np.float32] | None, limits: Limits | None
+    ) -> Strings:
+        sentences = np.arange(words.n_sentences, dtype=np.int32)
+        ranks = self.model.kernel.label_trees(
+            words, None, sentences, odds=odds, temperature=ODDS_TEMPERATURE, limits=limits
+        )
+        return Strings(self.choices[rows, ranks], self.values)
+
+
+def distinct_rows(columns: Sequence[NDArray[np.int32]]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """The sorted combinations of codes from -1 up, and each word's."""
+    table = np.stack(columns, axis=1)
+    keys = np.ravel_multi_index(tuple(table.T + 1), table.max(axis=0, initial=0) + 2)
+    _, examples, codes = np.unique(keys, return_index=True, return_inverse=True)
+    return table[examples], codes

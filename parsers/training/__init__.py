@@ -1,0 +1,1 @@
+"""From treebanks and settings to a model."""

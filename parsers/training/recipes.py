@@ -1,0 +1,135 @@
+"""How to train a model, apart from the data."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import msgspec
+
+from arcwise.errors import UsageError
+from arcwise.learning import Job
+from arcwise.learning.folds import cross_predict
+from arcwise.models.model import Model, load_parser
+from arcwise.models.registry import KINDS, PARSERS
+from arcwise.pipeline import AFRESH, Stage, Step, run
+from arcwise.system import config, storage
+from arcwise.system.config import Config, Layer, Overrides, suggest
+from arcwise.system.files import FilePath
+
+EARLIER_STAGES = ("tagger",)  # each has the name of its kind
+
+
+class Plan(NamedTuple):
+    """A `Step` before training."""
+
+    name: str
+    kind: str
+    settings: Any
+
+    @classmethod
+    def of(cls, name: str, command: str, layers: Sequence[Layer], section: str = "") -> Self:
+        family = config.family(layers[0].values)
+        for kind, entry in KINDS.items():
+            if (entry.command, entry.preset) == (command, family):
+                training = entry.training
+                return cls(name, kind, training.complete(config.convert(command, training.Settings, layers, section)))
+        raise UsageError(f"{layers[-1].origin} has {family} settings, which {command} does not take")
+
+    def learn(self, job: Job) -> Stage:
+        stage: Stage = KINDS[self.kind].training.train(self.settings, job)
+        return stage
+
+    def train(self, job: Job, prior: Model | None = None) -> Step:
+        old = prior.step(self.name) if prior else None
+        stage = self.learn(replace(job, prior=old.stage if old else None).within(self.name))
+        return Step(self.name, self.kind, msgspec.to_builtins(self.settings), stage)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    earlier: tuple[Plan, ...]
+    last: Plan
+    saved: Model | None = None  # the model that the settings come from, if any
+
+    @classmethod
+    def of(cls, command: str, preset: Config = None, overrides: Overrides = (), **wanted: bool | str | Path) -> Self:
+        """`wanted` asks for earlier stages by name: true, or a preset or YAML file."""
+        if command not in (kind.command for kind in KINDS.values()):
+            raise UsageError(f"there is no parser '{command}'; {suggest(command, PARSERS)}")
+        name = next((name for name in EARLIER_STAGES if KINDS[name].command == command), "parser")
+        layers = [
+            Layer(origin, _unwrapped(values, name)) for origin, values in config.gather(command, preset, overrides)
+        ]
+        earlier = []
+        for stage in EARLIER_STAGES * (command in PARSERS):
+            base = wanted.get(stage, False)
+            layers, own = config.split([*layers[:1], Layer("", {stage: True} if base else {}), *layers[1:]], stage)
+            if own is not None:
+                first = config.gather(KINDS[stage].command, None if isinstance(base, bool) else base)
+                earlier.append(Plan.of(stage, KINDS[stage].command, [*first, *own], stage))
+        return cls(tuple(earlier), Plan.of(name, command, layers))
+
+    @classmethod
+    def named(cls, name: FilePath, overrides: Overrides = (), **wanted: bool | str | Path) -> Self:
+        """`malt` or `mst`, either with `:PRESET` or `:FILE.yaml`, or the path of a model."""
+        command, _, preset = os.fspath(name).partition(":")
+        if isinstance(name, str) and command in PARSERS:
+            return cls.of(command, preset or None, overrides, **wanted)
+        if not os.path.exists(name):
+            raise UsageError(f"'{name}' is neither a parser nor a model file; {suggest(command, PARSERS)}")
+        if os.fspath(name).lower().endswith((".yaml", ".yml")) and not storage.is_model(name):
+            raise UsageError(f"say which parser {name} is for: malt:{name} or mst:{name}")
+        return cls.stored_in(load_parser(name), overrides, **wanted)
+
+    @classmethod
+    def stored_in(cls, model: Model, overrides: Overrides = (), **wanted: bool | str | Path) -> Self:
+        return replace(cls.of(KINDS[model.steps[-1].kind].command, model.settings, overrides, **wanted), saved=model)
+
+    @property
+    def plans(self) -> tuple[Plan, ...]:
+        return *self.earlier, self.last
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """As `Model.settings` will have them."""
+        settings: dict[str, Any] = msgspec.to_builtins(self.last.settings)
+        return settings | {plan.name: msgspec.to_builtins(plan.settings) for plan in self.earlier}
+
+    def without_confidence(self) -> Self:
+        """For a parser whose trees alone are wanted, which then learns from all its data throughout."""
+        if "calibrate" not in self.settings:
+            return self
+        return replace(
+            self, last=self.last._replace(settings=msgspec.structs.replace(self.last.settings, calibrate=False))
+        )
+
+    def train(self, job: Job, prior: Model | None = None) -> list[Step]:
+        steps, job = prepare(self.earlier, job, prior)
+        return [*steps, self.last.train(job, prior)]
+
+
+def prepare(plans: Iterable[Plan], job: Job, prior: Model | None = None) -> tuple[list[Step], Job]:
+    """Trains the stages before a parser, and gives the job with the tags that they would give to unseen text."""
+    steps = []
+    for plan in plans:
+        steps.append(step := plan.train(job, prior))
+        old = prior.step(plan.name) if prior else None
+        folds = replace(job, prior=old.stage if old else None, cluster=None).within(plan.name)
+        train = cross_predict(folds, plan.learn, plan.settings.folds, f"folds of the {plan.name}")
+        job = replace(job, train=train, dev=job.dev and run([step.stage], job.dev, AFRESH))
+    return steps, job
+
+
+def earlier_of(recipes: Sequence[Recipe]) -> tuple[Plan, ...]:
+    """The stages that several parsers share: of each kind, the first that any of them has."""
+    plans = {plan.name: plan for recipe in reversed(recipes) for plan in recipe.earlier}
+    return tuple(plans[name] for name in EARLIER_STAGES if name in plans)
+
+
+def _unwrapped(values: dict[str, Any], name: str) -> dict[str, Any]:
+    """The last stage's settings may stand under its name too."""
+    if not isinstance(values.get(name), dict):
+        return values
+    return {**{key: value for key, value in values.items() if key != name}, **values[name]}
