@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperCommand
 
 import arcwise
-from arcwise.cli.options import Encoding, InputFormat, NewModel, Output, Quiet, Treebanks, WithTagger
+from arcwise.cli.options import Encoding, InputFormat, NewModel, Output, Quiet, Treebanks, WithTagger, WithTokenizer
 from arcwise.cli.progress import show_progress
 from arcwise.cli.stack import PARSER_HELP
 from arcwise.cli.training import saving, trains
@@ -63,18 +63,19 @@ def self_train(
         typer.Option("--max-words", metavar="N", min=1, show_default="4 times TRAIN", help="Add at most so many."),
     ] = None,
     weight: Annotated[float, typer.Option("--weight", metavar="W", help="Of added sentences; TRAIN's have 1.")] = 1.0,
-    input_format: InputFormat = "conllu",
+    input_format: InputFormat = None,
     tagger: WithTagger = False,
+    tokenizer: WithTokenizer = False,
     **shared: Any,
 ) -> "arcwise.Model":
     """Train on a treebank, and on unlabeled text as models parse it.
 
     By default it adds the sentences that a transition parser and a graph parser agree on. --format is that of the
-    unlabeled text.
+    unlabeled text. With running text, the new model takes running text too.
 
     Examples:
       arcwise adapt self-train train.conllu --unlabeled tagged.conllu -m new.model
-      arcwise adapt self-train train.conllu --unlabeled words.txt --format text --tagger -m new.model
+      arcwise adapt self-train train.conllu --unlabeled prose.txt -m new.model
       arcwise adapt self-train train.conllu --unlabeled a.conllu b.conllu --teacher stack.model -m fast.model
     """
     from arcwise.adaptation import self_training
@@ -91,6 +92,7 @@ def self_train(
         max_words=max_words,
         weight=weight,
         tagger=tagger,
+        tokenizer=tokenizer,
         unlabeled_format=input_format,
         **shared,
     )

@@ -18,11 +18,13 @@ from arcwise.errors import ArcwiseError, UsageError
 # Each command, in the order of the help, and its module in this package. The module has a function or a Typer
 # of the command's name, and is imported only when that command runs.
 COMMANDS = {
+    "train": "train",
+    "parse": "parse",
     "malt": "groups",
     "mst": "groups",
     "stack": "stack",
+    "tokenize": "tokenize",
     "tag": "tag",
-    "parse": "parse",
     "vote": "vote",
     "adapt": "adapt",
     "induce": "induce",
@@ -126,13 +128,11 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Train dependency parsers, parse CoNLL-U or CoNLL-X files, and score the result.
+    """Train dependency parsers, parse running text or CoNLL files, and score the result.
 
     `arcwise COMMAND --help` explains each command.
 
     Example:
-      arcwise download en_ewt
-      arcwise malt train en_ewt/train.conllu --dev en_ewt/dev.conllu -m en.model
-      arcwise parse en_ewt/test.conllu -m en.model -o parsed.conllu
-      arcwise evaluate en_ewt/test.conllu parsed.conllu
+      arcwise train ud:en_ewt -m en.model
+      echo "Dogs bark. Cats don't." | arcwise parse -m en.model
     """

@@ -8,6 +8,7 @@ from arcwise.cli.options import Overrides
 from arcwise.errors import UsageError
 
 FEATURES = "features"
+PIPELINE = "pipeline"
 CCM = "ccm"  # has settings, but makes no model
 
 
@@ -31,20 +32,24 @@ def config(
       arcwise config features
     """
     from arcwise.models.registry import KINDS
-    from arcwise.system.config import suggest, to_yaml
+    from arcwise.system.config import gather, suggest, to_yaml
 
     if topic is not None and name is None and ":" in topic:
         topic, _, name = topic.partition(":")
-    if topic not in (None, *(topics := [*dict.fromkeys(kind.command for kind in KINDS.values()), CCM, FEATURES])):
+    if topic not in (
+        None,
+        *(topics := [PIPELINE, *dict.fromkeys(kind.command for kind in KINDS.values()), CCM, FEATURES]),
+    ):
         raise UsageError(f"'{topic}' is neither a parser nor `features`; {suggest(topic, topics)}")
     if topic == CCM:
         from arcwise.induction.ccm import resolve_settings
 
         typer.echo(to_yaml(resolve_settings(name, overrides or ())).encode(), nl=False)
     elif topic is not None and topic != FEATURES:
-        from arcwise.training.recipes import Recipe
+        from arcwise.training.recipes import Recipe, parser_of
 
-        typer.echo(to_yaml(Recipe.of(topic, name, overrides or ()).settings).encode(), nl=False)
+        choice = {"parser": parser_of(gather(topic, name, overrides or ()))} if topic == PIPELINE else {}
+        typer.echo(to_yaml(choice | Recipe.of(topic, name, overrides or ()).settings).encode(), nl=False)
     elif overrides:
         raise UsageError("--set changes a parser's settings; name the parser, as in `arcwise config malt --set ...`")
     elif name is not None:

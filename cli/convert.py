@@ -9,7 +9,7 @@ from arcwise.cli.options import Encoding, Inputs, Output, Quiet, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.errors import UsageError
 from arcwise.treebank import conversion
-from arcwise.treebank.formats import FormatName, OutputFormatName
+from arcwise.treebank.formats import FormatName
 from arcwise.treebank.pseudo_projective import CoveredRoots, LiftingOrder, Strategy
 
 
@@ -20,7 +20,7 @@ def convert(
         FormatName | None, typer.Option("--from", show_default="by name, else CoNLL", help="The format of the input.")
     ] = None,
     output_format: Annotated[
-        OutputFormatName | None,
+        FormatName | None,
         typer.Option("--to", show_default="by name, else the input's", help="The format to write."),
     ] = None,
     projectivize: Annotated[
@@ -44,14 +44,16 @@ def convert(
     threads: Threads = None,
     quiet: Quiet = False,
 ) -> None:
-    """Convert between CoNLL-U, CoNLL-X, Malt-TAB and MST, or make trees projective.
+    """Convert between CoNLL-U, CoNLL-X, Malt-TAB, MST and text, or make trees projective.
 
-    Reports whatever the output format has no place for. `--from text` reads one tokenised sentence a line.
+    Reports whatever the output format has no place for. `text` is one tokenised sentence a line, `lines` the same
+    untokenised, and `raw` running text; to read the last two, use `arcwise tokenize apply`.
 
     Examples:
       arcwise convert train.conllu -o train.conll
       arcwise convert old.tab --encoding latin-1 --output-encoding utf-8 -o new.conllu
       arcwise convert sentences.txt --from text -o words.conllu
+      arcwise convert test.conllu --to raw -o test.txt
       arcwise convert train.conllu --projectivize head+path -o lifted.conllu
       arcwise convert parsed.conllu --deprojectivize -o lowered.conllu
     """

@@ -45,6 +45,4 @@ def download(
         if not found.has_text:
             progress.warn(f"this treebank is published without its words; the README in {found.folder} says more")
     # The licence binds the user, so it is shown even in a quiet run.
-    say(f"Licence: {found.licence or 'not named in the README'}; see {found.folder / 'LICENSE.txt'}")
-    for path in found.files:
-        typer.echo(path)
+    say(found.notice)

@@ -166,11 +166,12 @@ def _title(result: "Evaluation") -> str:
 
 def _table(result: "Evaluation") -> str:
     """A line per system, whatever the terminal's width. The file comes last, so its spaces shift no column for awk."""
-    from arcwise.evaluation.scores import TAG_METRICS
+    from arcwise.evaluation.scores import SEGMENTATION_METRICS, TAG_METRICS
 
     metrics = [name for name in result.systems[0].metrics if name != SAME_AS_LAS[result.scheme]]
-    if all(system[name] == 100 for system in result.systems for name in TAG_METRICS):
-        metrics = [name for name in metrics if name not in TAG_METRICS]
+    for group in (TAG_METRICS, SEGMENTATION_METRICS):
+        if all(system.metrics.get(name, 100) == 100 for system in result.systems for name in group):
+            metrics = [name for name in metrics if name not in group]
     rows = [["words", *metrics, "non_trees"]]
     rows += [[str(s.words), *(f"{s[name]:.2f}" for name in metrics), str(s.non_trees)] for s in result.systems]
     files = ["file", *(_shown(s.file) for s in result.systems)]

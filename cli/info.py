@@ -39,8 +39,8 @@ def info(
     from arcwise.treebank.formats import guess_format
 
     check_output(None, Kind.OTHER, [file])
-    input_format = input_format or ("conllu" if file == "-" else guess_format(file))
-    if input_format and not storage.is_model(file):
+    format = input_format or ("conllu" if file == "-" or file.startswith("ud:") else guess_format(file))
+    if format and not storage.is_model(file):
         from arcwise.cli.progress import show_progress
         from arcwise.treebank import ReadOptions
         from arcwise.treebank.statistics import describe_treebank
@@ -48,7 +48,7 @@ def info(
         if config:
             raise UsageError(f"--config prints a model's settings, and {file} is a treebank")
         with show_progress(quiet=True) as progress:
-            facts = describe_treebank(file, ReadOptions(encoding, skip_invalid, input_format), progress)
+            facts = describe_treebank(file, ReadOptions(encoding, skip_invalid, format), progress)
     else:
         loaded = arcwise.load(file)
         facts = loaded.settings if config else loaded.describe()

@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+import arcwise
+from arcwise.errors import DataError
 from arcwise.system.files import codec_name
 
 Encoding = Annotated[
@@ -27,8 +30,17 @@ Inputs = Annotated[
     list[str] | None, typer.Argument(metavar="INPUT", help="The files to read; none or - is standard input.")
 ]
 InputFormat = Annotated[
-    Literal["conllu", "conllx", "malttab", "mst", "text"],
-    typer.Option("--format", help="Of the input; text is one sentence a line, with spaces between words."),
+    Literal["conllu", "conllx", "malttab", "mst", "text", "lines", "raw"] | None,
+    typer.Option(
+        "--format",
+        show_default="CoNLL, or raw for prose",
+        help="Of the input; raw is running text, lines a sentence a line, and text the same but tokenised.",
+    ),
+]
+Offsets = Annotated[bool, typer.Option("--offsets", help="Add TokenRange=START:END to MISC, in code points.")]
+KeepWhole = Annotated[str | None, typer.Option("--keep-whole", metavar="FILE", help="Tokens not to cut, one a line.")]
+Abbreviations = Annotated[
+    str | None, typer.Option("--abbreviations", metavar="FILE", help="The same, for tokens that end no sentence.")
 ]
 PassThrough = Annotated[
     bool, typer.Option("--skip-invalid", help="Pass bad sentences through unchanged, and report each.")
@@ -36,7 +48,9 @@ PassThrough = Annotated[
 Retag = Annotated[bool, typer.Option("--retag", help="Let the model's tagger replace the given tags.")]
 
 # For training
-Treebanks = Annotated[list[str], typer.Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X files; - is standard input.")]
+Treebanks = Annotated[
+    list[str], typer.Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X files, or ud:NAME; - is standard input.")
+]
 NewModel = Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="The model file to write.")]
 Dev = Annotated[
     str | None, typer.Option("--dev", metavar="DEV", help="Score each epoch on this file, and keep the best.")
@@ -57,6 +71,9 @@ CheckpointEvery = Annotated[
 ]
 Log = Annotated[str | None, typer.Option("--log", metavar="FILE.jsonl", help="Write a line of JSON for each epoch.")]
 WithTagger = Annotated[bool, typer.Option("--tagger", help="Train a tagger too, so that the model needs only words.")]
+WithTokenizer = Annotated[
+    bool, typer.Option("--tokenizer", help="Train a tokenizer and a tagger too, so that the model takes running text.")
+]
 Device = Annotated[
     str | None,
     typer.Option("--device", metavar="NAME", help="For neural presets: cpu, cuda, …; a GPU if there is one."),
@@ -71,3 +88,13 @@ Cluster = Annotated[
     str | None,
     typer.Option("--cluster", metavar="local|ADDRESS|FILE.yaml", help="Share the work among Dask workers."),
 ]
+
+
+def with_lists(model: "arcwise.Model", keep_whole: str | None, abbreviations: str | None) -> "arcwise.Model":
+    def read(path: str | None) -> list[str]:
+        try:
+            return Path(path).read_text("utf-8-sig").splitlines() if path else []
+        except UnicodeDecodeError:
+            raise DataError("this list is not UTF-8; save it so", file=str(path)) from None
+
+    return model.keeping(read(keep_whole), read(abbreviations)) if keep_whole or abbreviations else model

@@ -6,18 +6,34 @@ from typing import Annotated, Any
 
 import typer
 
-from arcwise.cli.options import Cluster, Encoding, InputFormat, Inputs, Output, PassThrough, Quiet, Retag, Threads
+from arcwise.cli.options import (
+    Abbreviations,
+    Cluster,
+    Encoding,
+    InputFormat,
+    Inputs,
+    KeepWhole,
+    Offsets,
+    Output,
+    PassThrough,
+    Quiet,
+    Retag,
+    Threads,
+    with_lists,
+)
 from arcwise.cli.progress import show_progress
 from arcwise.cluster import open_cluster
 from arcwise.errors import ModelError, UsageError
 from arcwise.system.file_kinds import Kind
 from arcwise.system.files import check_output
 
-HELP = """Parse tagged CoNLL-U or CoNLL-X files with {models}.
+HELP = """Parse running text, CoNLL-U or CoNLL-X with {models}.
 
-Writes HEAD and DEPREL, removes the old enhanced graph, and changes nothing else.
+Running text needs a model with a tokenizer. In a CoNLL file, it writes HEAD and DEPREL, fills empty tags if the model
+has a tagger, removes the old enhanced graph, and changes nothing else.
 
 Examples:
+  arcwise {command} story.txt -m en.model -o story.conllu
   arcwise {command} text.conllu -m my.model -o parsed.conllu
   arcwise {command} a.conllu.gz b.conllu.gz -m my.model -o all.conllu.zst
   cat text.conllu | arcwise {command} -m my.model | head
@@ -44,7 +60,10 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         cluster: Cluster = None,
         encoding: Encoding = "utf-8",
         skip_invalid: PassThrough = False,
-        input_format: InputFormat = "conllu",
+        input_format: InputFormat = None,
+        offsets: Offsets = False,
+        keep_whole: KeepWhole = None,
+        abbreviations: Abbreviations = None,
         retag: Retag = False,
         keep_deps: Annotated[bool, typer.Option("--keep-deps", help="Keep DEPS and empty nodes.")] = False,
         keep_arcs: Annotated[
@@ -67,7 +86,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         if output_dir is not None and (output != "-" or guide_files):
             raise UsageError("--output-dir goes with neither --output nor --guide-file; leave one out")
         check_output(None, Kind.OTHER, [model])
-        loaded = load_parser(model)
+        loaded = with_lists(load_parser(model), keep_whole, abbreviations)
         if parser not in (None, loaded.kind):
             raise ModelError(f"{model} was trained by {loaded.kind}, not {parser}; `arcwise parse` takes any model")
         with (
@@ -88,6 +107,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 k_best=k_best,
                 input_format=input_format,
                 retag=retag,
+                offsets=offsets,
                 progress=progress,
             )
             if output_dir is None:

@@ -5,7 +5,18 @@ from typing import Annotated, Any
 import typer
 
 import arcwise
-from arcwise.cli.options import Cluster, Encoding, LeaveOut, Output, Quiet, Seed, Threads, Treebanks, WithTagger
+from arcwise.cli.options import (
+    Cluster,
+    Encoding,
+    LeaveOut,
+    Output,
+    Quiet,
+    Seed,
+    Threads,
+    Treebanks,
+    WithTagger,
+    WithTokenizer,
+)
 from arcwise.cli.parse import parse_command
 from arcwise.cli.progress import show_progress
 from arcwise.cli.training import trains
@@ -36,6 +47,7 @@ def train(
     ] = None,
     folds: Folds = 10,
     tagger: WithTagger = False,
+    tokenizer: WithTokenizer = False,
     **shared: Any,
 ) -> "arcwise.Model":
     """Train a parser that sees the trees of its guides.
@@ -48,7 +60,9 @@ def train(
       arcwise stack train train.conllu -m stack.model --base mst --guide-file folds.conllu
     """
     files: Any = {"guide_files": guide_files or (), "dev_guide_files": dev_guide_files or ()}
-    return arcwise.stack(treebanks, base, guides or (), folds=folds, tagger=tagger, **files, **shared)
+    return arcwise.stack(
+        treebanks, base, guides or (), folds=folds, tagger=tagger, tokenizer=tokenizer, **files, **shared
+    )
 
 
 @stack.command("folds")

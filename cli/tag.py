@@ -41,7 +41,7 @@ def apply(
     model: Annotated[str, typer.Option("--model", "-m", metavar="MODEL", help="A tagger, or a parser that has one.")],
     inputs: Inputs = None,
     output: Output = "-",
-    input_format: InputFormat = "conllu",
+    input_format: InputFormat = None,
     retag: Retag = False,
     threads: Threads = None,
     encoding: Encoding = "utf-8",

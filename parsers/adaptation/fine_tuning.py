@@ -21,7 +21,7 @@ FIXED_SETTINGS = (
 
 
 def fine_tune(model: FilePath, train: Sources, *, settings: Overrides = (), **options: Unpack[TrainOptions]) -> Model:
-    """Every stage is tuned. New words, tags and labels are learned."""
+    """Every stage is tuned but the tokenizer. New words, tags and labels are learned."""
     old = load_linear(model)
     recipe = Recipe.stored_in(old, settings)
     _check_unchanged(old.settings, recipe.settings)
@@ -39,7 +39,7 @@ def fine_tune(model: FilePath, train: Sources, *, settings: Overrides = (), **op
 
 def load_linear(path: FilePath) -> Model:
     model = load(path)
-    if not all(step.kind in KINDS and KINDS[step.kind].is_linear for step in model.steps):
+    if model.kind == "tokenize" or not all(step.kind in KINDS and KINDS[step.kind].is_linear for step in model.steps):
         raise UsageError(f"{path} is not a single linear parser or a tagger, and only those can be adapted this way")
     return model
 

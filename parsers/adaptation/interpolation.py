@@ -68,6 +68,8 @@ def interpolate(
 
 
 def _mix(step: Step, other: Stage, share: float) -> Stage:
+    if step.kind == "tokenizer":
+        return step.stage
     if isinstance(step.stage, Parser) and isinstance(other, Parser):
         return load_stage(step.kind, _mix_parsers(step.stage, other, share))
     if isinstance(step.stage, Tagger) and isinstance(other, Tagger):

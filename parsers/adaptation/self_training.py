@@ -16,15 +16,17 @@ from arcwise.learning import Job
 from arcwise.models.model import Model, load_parser
 from arcwise.models.registry import KINDS
 from arcwise.pipeline import Doc
-from arcwise.pipeline.stage import Request, Step, check_abilities
+from arcwise.pipeline.stage import Request, check_abilities, stages_of, tokenizer_of
 from arcwise.progress import Progress
 from arcwise.syntax.guides import GuideFile
 from arcwise.system.config import Overrides
-from arcwise.system.files import FilePath
+from arcwise.system.files import FilePath, codec_name
 from arcwise.training.data import TrainOptions, concatenate, digest, record_of, start_job
 from arcwise.training.recipes import Recipe, prepare
 from arcwise.treebank import FormatName, Source, Sources, Trees, listed, map_batches, source_name
 from arcwise.treebank.blocks import HeldText, check_one_pipe, is_file, is_standard_input
+from arcwise.treebank.formats import find_format
+from arcwise.treebank.reader import is_prose
 
 WORDS_PER_TRAINING_WORD = 4  # the default cap on what is added
 
@@ -43,7 +45,8 @@ def self_train(
     weight: float = 1.0,
     settings: Overrides = (),
     tagger: bool = False,
-    unlabeled_format: FormatName = "conllu",
+    tokenizer: bool = False,
+    unlabeled_format: FormatName | None = None,
     **options: Unpack[TrainOptions],
 ) -> Model:
     """Trains `parser` on the treebank and on a sample of the unlabeled text, as labelled by the teachers.
@@ -54,14 +57,17 @@ def self_train(
     selection = selection or ("all" if len(teachers) == 1 else "agreement")
     least = threshold_for(selection, threshold)
     _check_options(listed(train), unlabeled, rounds, weight, max_words, has_teachers=bool(teachers))
-    student = Recipe.named(parser, settings, tagger=tagger)
+    if unlabeled_format is None:
+        tokenizer |= any(is_prose(source, codec_name(options.get("encoding", "utf-8"))) for source in unlabeled)
+    tokenizer |= bool(unlabeled_format and find_format(unlabeled_format).n_line_ends)
+    student = Recipe.named(parser, settings, tagger=tagger, tokenizer=tokenizer)
     members = _choose_members(student, partner, teachers, selection)
     models = [_load_teacher(path, selection) for path in teachers]
     identity = {"command": "self-train", "--partner": [member.settings for member in members], **student.settings}
     gold = start_job(train, [*student.plans, *(member.last for member in members)], options, identity)
-    progress, reading = gold.progress, replace(gold.reading, format=unlabeled_format)
-    plans = student.earlier
+    progress, plans = gold.progress, student.earlier
     earlier, job = prepare(plans, gold)
+    reading = replace(gold.reading, format=unlabeled_format, tokenizer=tokenizer_of(stages_of(earlier)))
     for number, member in enumerate(members):
         models.append(member.saved or Model([member.last.train(job.within(f"member {number}"))]))
     models = [model if model.step("tagger") else Model([*earlier, *model.steps]) for model in models]
@@ -76,7 +82,8 @@ def self_train(
             plans = Recipe.named(parser, settings, tagger=True).earlier
             job = prepare(plans, gold)[1]
         added, weights = Doc.of_trees(sample.trees), weight * length_weights(sample)
-        steps: list[Step] = [plan.train(_extended(gold, added, weights)) for plan in plans]
+        steps = [step for step in earlier if step.kind == "tokenizer"]  # its own cuts would teach it nothing
+        steps += [plan.train(_extended(gold, added, weights)) for plan in plans[len(steps) :]]
         recipes, extended = members if number < rounds else [student], _extended(job, added, weights)
         models = [Model([*steps, own.last.train(extended.within(f"{number}.{i}"))]) for i, own in enumerate(recipes)]
     record = {"model-labelled sentences": added.batch.n_sentences, "model-labelled words": added.batch.n_words}

@@ -12,12 +12,13 @@ import xxhash
 import arcwise
 from arcwise.errors import DataError, UsageError
 from arcwise.models.model import Model
-from arcwise.pipeline.stage import ParseOptions
+from arcwise.pipeline.stage import ParseOptions, tokenizer_of
 from arcwise.progress import SILENT, Progress
 from arcwise.system.file_kinds import Kind
 from arcwise.system.files import COMPRESSIONS, FilePath, atomic_path, check_output, open_output
 from arcwise.system.threads import Workers
 from arcwise.treebank.formats import FormatName, find_format
+from arcwise.treebank.reader import ReadOptions, is_prose, listed
 from arcwise.treebank.shards import Shard
 
 
@@ -30,7 +31,7 @@ def parse_into_folder(
     cluster: Workers | None = None,
     threads: int | None = None,
     encoding: str = "utf-8",
-    input_format: FormatName = "conllu",
+    input_format: FormatName | None = None,
     progress: Progress = SILENT,
     **options: Unpack[ParseOptions],
 ) -> None:
@@ -38,14 +39,15 @@ def parse_into_folder(
 
     A shard takes whole files: the I-th, and every N-th after it.
     """
-    pairs = list(_name_outputs(inputs, Path(folder), input_format).items())
+    reading = ReadOptions(encoding, format=input_format, tokenizer=tokenizer_of(model))
+    pairs = list(_name_outputs(listed(inputs), Path(folder), reading).items())
     if shard:
         pairs = pairs[shard.number - 1 :: shard.n_shards]
     Path(folder).mkdir(parents=True, exist_ok=True)
     method = {
         "arcwise": arcwise.__version__,
         "model": model.digest(),
-        "options": {"encoding": encoding, "format": input_format} | {key: on for key, on in options.items() if on},
+        "options": {"encoding": encoding, "format": reading.format} | {key: on for key, on in options.items() if on},
     }
     unfinished = []
     for output, source in pairs:
@@ -91,7 +93,7 @@ def _is_finished(output: Path, origin: dict[str, Any]) -> bool:
     raise UsageError(f"{output} {cause}, and would be lost; remove it, or choose another --output-dir")
 
 
-def _name_outputs(sources: Sequence[FilePath], folder: Path, input_format: FormatName) -> dict[Path, FilePath]:
+def _name_outputs(sources: Sequence[Any], folder: Path, reading: ReadOptions) -> dict[Path, FilePath]:
     """The input of each output."""
     inputs: dict[Path, FilePath] = {}
     originals = set(map(os.path.realpath, sources))
@@ -102,7 +104,8 @@ def _name_outputs(sources: Sequence[FilePath], folder: Path, input_format: Forma
         if os.fspath(source) == "-" or not os.path.isfile(source):
             raise UsageError("--output-dir names each output after its input, so every INPUT must be a regular file")
         name = Path(os.path.relpath(source, top))
-        if find_format(input_format).to_conllu:
+        format = find_format(reading.format or ("raw" if is_prose(source, reading.encoding) else "conllu"))
+        if format.to_conllu or format.n_line_ends:
             compression = name.suffix if name.suffix.lower() in COMPRESSIONS else ""
             name = name.with_name(f"{Path(name.name.removesuffix(compression)).stem}.conllu{compression}")
         output = folder / name

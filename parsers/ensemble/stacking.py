@@ -48,6 +48,7 @@ def stack(
     folds: int = 10,
     settings: config.Overrides = (),
     tagger: bool | str = False,
+    tokenizer: bool | str = False,
     **options: Unpack[TrainOptions],
 ) -> Model:
     """Trains `base` on the trees of its guides: first `guides`, then `guide_files`. One tagger serves them all.
@@ -63,8 +64,10 @@ def stack(
     for number, guide in enumerate(guides, 1):
         layers, changes = config.split(layers, f"guide{number}")
         recipes[f"guide{number}"] = _guide_recipe(guide, changes)
-    recipe = Recipe.named(base, layers, tagger=tagger)
+    recipe = Recipe.named(base, layers, tagger=tagger, tokenizer=tokenizer)
     recipe = replace(recipe, earlier=earlier_of([recipe, *recipes.values()]))
+    if guide_files and any(plan.kind == "tokenizer" for plan in recipe.earlier):
+        raise UsageError("guide files hold words that are already cut, so this stack can have no tokenizer")
     filed, dev_filed = ([_read_guide(file, options) for file in files] for files in (guide_files, dev_guide_files))
     identity: dict[str, object] = {
         name: [own.settings, own.saved and own.saved.digest()] for name, own in recipes.items()
@@ -108,7 +111,8 @@ def write_folds(
         raise UsageError(f"--fold counts from 1 to --folds, which is {folds}")
     recipe, train = _guide_recipe(guide), listed(train)
     with open_treebank(output, train, options.get("encoding", "utf-8")) as out:
-        job = prepare(recipe.earlier, start_job(train, recipe.plans, options, {}))[1]
+        plans = [plan for plan in recipe.earlier if plan.kind != "tokenizer"]
+        job = prepare(plans, start_job(train, recipe.plans, options, {}))[1]
         batch, out.output.had_input = job.train.batch, True
         if fold is None:
             out.write(

@@ -83,6 +83,27 @@ def align(gold: Annotation, system: Annotation, scheme: Scheme) -> Indices:
     return np.arange(gold.n_words, dtype=np.int32)
 
 
+def count_same_spans(gold: Annotation, system: Annotation) -> dict[str, tuple[int, int, int]]:
+    """For tokens and for sentences: how many cover the same characters in both files, and how many each file has."""
+    lengths = np.array([len(without_spaces(form)) for form in system.forms.strings], np.int64)
+    tokens, sentences = [], []
+    for file in (gold, system):
+        text = _Text(file)
+        ends = (lengths[text.token_forms] * text.starts_token).cumsum()
+        tokens.append(ends[text.starts_token])
+        sentences.append(ends[file.starts[1:] - 1])
+
+    def count(one: NDArray[np.int64], other: NDArray[np.int64]) -> tuple[int, int, int]:
+        """Each span starts where the one before it ends."""
+        if np.array_equal(one, other):
+            return len(one), len(one), len(one)
+        places = other.searchsorted(one).clip(max=len(other) - 1)
+        is_same = (other[places] == one) & (np.diff(other, prepend=0)[places] == np.diff(one, prepend=0))
+        return int(is_same.sum()), len(one), len(other)
+
+    return {"Tokens": count(*tokens), "Sentences": count(*sentences)}
+
+
 def require_same_words_and_sentences(gold: Annotation, system: Annotation, remedy: str) -> None:
     word = _first_difference(gold.forms.codes, system.forms.codes)
     n_same = gold.n_words if word is None else word

@@ -69,7 +69,7 @@ def compare(
     scored = short.of(reference) if short else reference
     for index, system in enumerate(systems):
         output = read(system)[1] if index else output
-        if output.brackets is None and not _is_only_tagged(output, reference):
+        if output.brackets is None and not _is_worth_scoring_unparsed(output, reference):
             _require_parsed(output, "score the output of `arcwise parse`, or give --max-length to score brackets")
         if is_induction:
             remedy = "--max-length and --baselines need the same words and sentences in both files"
@@ -79,13 +79,14 @@ def compare(
         yield from (Comparison(scored, chain, chosen, is_induction=True) for chain in adjacent_baselines(scored))
 
 
-def _is_only_tagged(file: Annotation, gold: Annotation) -> bool:
-    """Whether a file has no heads, but tags of its own that are worth scoring."""
+def _is_worth_scoring_unparsed(file: Annotation, gold: Annotation) -> bool:
+    """Whether a file has no heads, but tags, words or sentences of its own."""
     pairs = (file.upos, gold.upos), (file.xpos, gold.xpos)
     has_own_tags = any(
         own.where("_".__ne__).any() and not np.array_equal(own.codes, right.codes) for own, right in pairs
     )
-    return has_own_tags and bool((file.heads == UNATTACHED).all())
+    is_cut_alike = np.array_equal(file.starts, gold.starts) and np.array_equal(file.forms.codes, gold.forms.codes)
+    return (has_own_tags or not is_cut_alike) and bool((file.heads == UNATTACHED).all())
 
 
 def _require_parsed(file: Annotation, remedy: str) -> Annotation:

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from arcwise.errors import DataError
+from arcwise.evaluation.alignment import count_same_spans
 from arcwise.evaluation.annotation import Flags
 from arcwise.evaluation.comparison import Comparison, is_content_word
 from arcwise.evaluation.induction import bracket_scores, has_undirected_arc
 from arcwise.evaluation.schemes import Scheme, universal_features
 
 TAG_METRICS = ("UPOS", "XPOS", "UFeats", "Lemmas")
+SEGMENTATION_METRICS = ("Tokens", "Sentences", "Words")
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,6 +108,8 @@ def score(comparison: Comparison) -> Scores:
         "Lemmas": comparison.has_right_lemma,
     }
     metrics |= {name: _f1(_count(is_right), gold.n_words, system.n_words) for name, is_right in tags.items()}
+    if scheme is Scheme.UD and not comparison.is_induction:
+        metrics |= segmentation(comparison)
     return Scores(
         file=system.file,
         words=n_words,
@@ -114,6 +118,12 @@ def score(comparison: Comparison) -> Scores:
         non_trees=_count(~comparison.is_tree),
         metrics=metrics,
     )
+
+
+def segmentation(comparison: Comparison) -> dict[str, float]:
+    gold, system = comparison.gold, comparison.system
+    counts = count_same_spans(gold, system) | {"Words": (_count(comparison.is_aligned), gold.n_words, system.n_words)}
+    return {name: _f1(*own) for name, own in counts.items()}
 
 
 def _count(flags: Flags) -> int:

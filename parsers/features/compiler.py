@@ -114,6 +114,8 @@ class _Compiler:
         if text not in self.atoms:
             if text in self.scope.values:
                 self.atoms[text] = Atom(self.scope.values[text], is_small=True)
+            elif self.scope.attributes:
+                self.atoms[text] = self.attribute(text)
             elif call := _CALL.fullmatch(text):
                 self.atoms[text] = self.call(call[1], call[2].split(","))
             elif cut := _CUT_VALUE.fullmatch(text):
@@ -126,6 +128,13 @@ class _Compiler:
             else:
                 raise UsageError(f"'{text}' is neither ADDRESS.VALUE, such as d.upos, nor a function")
         return self.atoms[text]
+
+    def attribute(self, text: str) -> Atom:
+        address, _, name = text.partition(".")
+        if name not in self.scope.attributes:
+            raise _unknown("value", name, self.scope.attributes)
+        row = self.emit(Operation.WORD_ROW, self.address(address))
+        return Atom(self.emit(Operation.WORD, row, c=self.scope.attributes.index(name)))
 
     def address(self, text: str) -> int:
         start, *steps = re.split(r"(?=[.+-])", text)

@@ -1,6 +1,6 @@
 """The words that each kind of decision can start its addresses from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -13,6 +13,7 @@ class Scope(NamedTuple):
     starts: Mapping[str, Start]
     has_tree: bool  # may templates read the arcs built so far?
     values: Mapping[str, int] = {}  # input registers that hold small numbers instead of addresses
+    attributes: Sequence[str] = ()  # the columns of a table that is not made of a treebank's words
 
 
 _ARC = {"h": Start(0), "d": Start(1)}

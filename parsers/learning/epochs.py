@@ -47,14 +47,13 @@ class Trainer(ABC, Generic[M]):
 
 @dataclass(frozen=True)
 class LinearTrainer(Trainer[M]):
-    lessons: Lessons
     learners: Sequence[Linear]
-    learn_from: Callable[[Epoch], None]
+    learn_from: Callable[[int], None]  # an epoch's number
     averaged: Callable[[], M]
     loader: Callable[[Component], M]
 
     def learn(self, epoch: int) -> None:
-        self.learn_from(self.lessons.draw(epoch))
+        self.learn_from(epoch)
 
     def snapshot(self) -> M:
         return self.averaged()
@@ -71,7 +70,7 @@ class LinearTrainer(Trainer[M]):
 
 
 def single_trainer(lessons: Lessons, linear: Linear, learn_from: Callable[[Epoch], None]) -> Trainer[Linear]:
-    return LinearTrainer(lessons, [linear], learn_from, linear.averaged, linear.restored)
+    return LinearTrainer([linear], lambda epoch: learn_from(lessons.draw(epoch)), linear.averaged, linear.restored)
 
 
 def run_epochs(

@@ -8,7 +8,7 @@ import msgspec
 from arcwise._core.transition.beam import BeamRun
 from arcwise.features import Linear, scopes
 from arcwise.features.settings import ClassifierSettings, spell_out_features
-from arcwise.learning import Epoch, Job, Lessons, LinearTrainer, train_parser
+from arcwise.learning import Job, Lessons, LinearTrainer, train_parser
 from arcwise.malt.parser import MaltParser, load
 from arcwise.malt.preparation import TransitionSettings, check_options, derivable_trees, prepare
 from arcwise.malt.systems import SYSTEMS
@@ -53,7 +53,10 @@ def train(settings: Settings, job: Job) -> MaltParser:
     parser = MaltParser(layout, moves, labeller, search)
     heads, labels = derivable_trees(trees, search, job)
 
-    def learn(epoch: Epoch) -> None:
+    lessons = Lessons.of(layout, job, settings)
+
+    def learn(number: int) -> None:
+        epoch = lessons.draw(number)
         run = search.run(parser.moves.scorer, parser.labels.kernel, epoch.words)
         data = SYSTEMS[settings.system].oracle(), heads, labels, epoch.order
         if isinstance(run, BeamRun):
@@ -70,5 +73,5 @@ def train(settings: Settings, job: Job) -> MaltParser:
     def averaged() -> MaltParser:
         return replace(parser, moves=parser.moves.averaged(), labels=parser.labels.averaged())
 
-    trainer = LinearTrainer(Lessons.of(layout, job, settings), [moves, labeller.linear], learn, averaged, load)
+    trainer = LinearTrainer([moves, labeller.linear], learn, averaged, load)
     return train_parser(settings.epochs, trainer, job)

@@ -8,7 +8,7 @@ from arcwise.syntax.guides import Guide
 from arcwise.system.storage import Component
 
 HIDDEN = {"on_root", "on_word", "scale", "usual_upos", "settings", "training", "values", "classes"}
-HIDDEN |= {"outputs", "widths", "wildcards"}
+HIDDEN |= {"outputs", "widths", "wildcards", "facts", "doubts"}
 
 
 def describe_steps(steps: Iterable[Step]) -> dict[str, Any]:
@@ -28,7 +28,9 @@ def _describe(component: Component) -> dict[str, Any]:
     facts = {name: _in_one_line(value) for name, value in component.meta.items() if name not in HIDDEN}
     if facts.pop("templates", None):
         facts["template lines"] = len(component.meta["templates"])
-    facts |= {name: array.size for name, array in component.arrays.items()}
+    if "rules" in facts:
+        facts["rules"] = len(component.meta["rules"])
+    facts |= {name: array.size for name, array in component.arrays.items() if name not in HIDDEN}
     return facts | {name: _describe(part) for name, part in component.parts.items()}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import arcwise
 from arcwise.errors import ModelError, UsageError
@@ -52,19 +52,19 @@ class Model:
         self,
         text: Text,
         *,
-        format: FormatName = "conllu",
+        format: FormatName | None = None,
         threads: int | None = None,
         progress: Progress = WARNINGS,
         **options: Unpack[ParseOptions],
     ) -> Doc:
-        """Annotates a string, a list of sentences that are lists of words, or a `Doc`."""
+        """Annotates a string of prose or CoNLL, a list of sentences that are lists of words, or a `Doc`."""
         return Annotator(self, Request(**options), format, threads, progress).annotate(text)
 
     def pipe(
         self,
         texts: Iterable[Text],
         *,
-        format: FormatName = "conllu",
+        format: FormatName | None = None,
         threads: int | None = None,
         progress: Progress = WARNINGS,
         **options: Unpack[ParseOptions],
@@ -72,7 +72,7 @@ class Model:
         """A `Doc` for each text, in order. It reads ahead, to annotate many at once."""
         return Annotator(self, Request(**options), format, threads, progress).annotate_each(texts)
 
-    def parse(self, text: str, *, input_format: FormatName = "conllu", **options: Any) -> str:
+    def parse(self, text: str, *, input_format: FormatName | None = None, **options: Any) -> str:
         """As calling the model, for CoNLL text in return."""
         return self(text, format=input_format, **options).to_conllu()
 
@@ -84,7 +84,7 @@ class Model:
         threads: int | None = None,
         encoding: str = "utf-8",
         output_encoding: str | None = None,
-        input_format: FormatName = "conllu",
+        input_format: FormatName | None = None,
         output_format: FormatName | None = None,
         guide_files: Sequence[Sources] = (),
         shard: "Shard | None" = None,
@@ -112,6 +112,16 @@ class Model:
         if name not in names:
             raise ModelError(f"the model holds no {name}; train one alone, or a parser with --{name}")
         return replace(self, steps=self.steps[: names.index(name) + 1])
+
+    def keeping(self, whole: Iterable[str] = (), abbreviations: Iterable[str] = ()) -> "Model":
+        """This model, whose tokenizer also leaves these tokens whole. No sentence ends after an abbreviation."""
+        *_, step = self.up_to("tokenizer").steps
+        lists = {
+            name: [*step.settings[name], *filter(None, map(str.strip, [own] if isinstance(own, str) else own))]
+            for name, own in (("keep", whole), ("abbreviations", abbreviations))
+        }
+        changed = step._replace(settings=step.settings | lists, stage=replace(cast(Any, step.stage), **lists))
+        return replace(self, steps=[changed if own is step else own for own in self.steps])
 
     def component(self) -> storage.Component:
         return replace(store_steps("model", self.steps), meta={"version": self.version, "training": self.training})

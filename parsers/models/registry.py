@@ -22,6 +22,9 @@ class Kind(NamedTuple):
 
 
 KINDS = {
+    "tokenizer": Kind(
+        "tokenize", "default", "tokenizer.tokenizer", "tokenizer.training", "words", needs_tags=False, is_linear=True
+    ),
     "tagger": Kind("tag", "default", "tagger.tagger", "tagger.training", "words", needs_tags=False, is_linear=True),
     "malt": Kind("malt", "default", "malt.parser", "malt.training", "trees", is_linear=True),
     "mst": Kind("mst", "default", "mst.parser", "mst.training", "partial trees", is_linear=True),

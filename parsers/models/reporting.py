@@ -53,7 +53,11 @@ def report(
             told.add(topic)
 
     total: Counter[str] = Counter()
-    progress.start("parsing" if Field.HEAD in last.writes else "tagging", None, "words")
+    progress.start(
+        "parsing" if Field.HEAD in last.writes else "tokenizing" if Field.FORM in last.writes else "tagging",
+        None,
+        "words",
+    )
     for file, parts in groupby(outcomes, lambda outcome: outcome.file):
         counts, told = Counter[str](), set[str]()
         for outcome in parts:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from arcwise.errors import DataError, UsageError
 from arcwise.models.reporting import Outcome, report
 from arcwise.pipeline import Doc
-from arcwise.pipeline.stage import PLAIN, Request, Stage, check_abilities, run
+from arcwise.pipeline.stage import PLAIN, Request, Stage, check_abilities, run, tokenizer_of
 from arcwise.pipeline.word_lists import words_to_conllu
 from arcwise.progress import SILENT, Progress
 from arcwise.syntax.guides import GuideFile
@@ -18,6 +18,7 @@ from arcwise.system.files import FilePath, Output
 from arcwise.system.threads import Result, Threads, Workers, ordered_map, usable_cpus
 from arcwise.treebank import Batch, FormatName, Parse, ReadOptions, Source, open_treebank, read_text
 from arcwise.treebank.blocks import BLOCK_BYTES
+from arcwise.treebank.prose import is_conll
 from arcwise.treebank.reader import Sources, listed, map_batches, map_blocks, map_text
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def _document(stages: Iterable[Stage], request: Request, batch: Batch) -> Outcom
 class Annotator:
     stages: Iterable[Stage]  # a model, which can be sent to workers
     request: Request = PLAIN
-    format: FormatName = "conllu"
+    format: FormatName | None = None
     threads: int | None = None
     progress: Progress = SILENT
     encoding: str = "utf-8"
@@ -57,7 +58,10 @@ class Annotator:
     def reading(self) -> ReadOptions:
         """Many trees for each sentence need smaller blocks, for results of the usual size."""
         block_bytes = min(BLOCK_BYTES, 4 * BLOCK_BYTES // (self.request.k_best or 1))
-        return ReadOptions(self.encoding, self.request.skip_invalid, self.format, block_bytes)
+        tokenizer = tokenizer_of(self.stages)
+        return ReadOptions(
+            self.encoding, self.request.skip_invalid, self.format, block_bytes, tokenizer, self.request.offsets
+        )
 
     @property
     def n_guide_files(self) -> int:
@@ -127,14 +131,21 @@ class Annotator:
 
     def _as_bytes(self, text: Text) -> tuple[bytes, ReadOptions]:
         if isinstance(text, str):
-            return text.encode(errors="surrogatepass"), self.reading
+            data = text.encode(errors="surrogatepass")
+            if self.reading.format is None:
+                return data, self._conllu_reading if is_conll(data, is_complete=True) else self._prose_reading
+            return data, self.reading
         if isinstance(text, Doc):
             return text.to_bytes(), self._conllu_reading
         return words_to_conllu(text).encode(errors="surrogatepass"), self._conllu_reading
 
     @cached_property
     def _conllu_reading(self) -> ReadOptions:
-        return replace(self.reading, format="conllu")
+        return replace(self.reading, format="conllu", offsets=False)
+
+    @cached_property
+    def _prose_reading(self) -> ReadOptions:
+        return replace(self.reading, format="raw")
 
     def _report(self, outcomes: Iterable[Outcome[Result]]) -> Iterator[Result]:
         return report(outcomes, list(self.stages), self.progress, is_tokenised_text=self.format == "text")

@@ -99,7 +99,8 @@ def train(settings: Settings, job: Job) -> MstParser:
             parts = {name: linear.averaged() for name, linear in parser.parts.items()}
             return replace(parser, parts=parts, labels=parser.labels.averaged())
 
-        def learn(epoch: Epoch) -> None:
+        def learn(number: int) -> None:
+            epoch = lessons.draw(number)
             order = calibrator.lesson(epoch, averaged)
             for fold, arcs in bases:
                 trainer.learn(replace(parser, parts=parser.parts | {"arcs": arcs}), epoch, order[np.isin(order, fold)])
@@ -108,7 +109,7 @@ def train(settings: Settings, job: Job) -> MstParser:
             parser.labels.kernel.label_trees(epoch.words, trainer.gold, order, trees.labels, epoch.seed)
 
         learners = [linear for linear in parser.parts.values() if linear.is_learning] + [parser.labels.linear]
-        best = train_parser(settings.epochs, LinearTrainer(lessons, learners, learn, averaged, load), job)
+        best = train_parser(settings.epochs, LinearTrainer(learners, learn, averaged, load), job)
         return replace(calibrator.calibrated(best), search=search)
 
 

@@ -31,7 +31,7 @@ from arcwise.treebank.blocks import HeldText
 from arcwise.treebank.formats import FormatName, guess_format
 
 if TYPE_CHECKING:
-    from arcwise.pipeline.views import Sentence, Word
+    from arcwise.pipeline.views import Sentences, Word
 
 MOST_DRAWN = 10  # sentences in a notebook
 
@@ -61,10 +61,16 @@ class Doc(HeldText):
         return cls(trees.batch, parse=Parse(trees.heads, trees.labels, trees.label_names))
 
     @cached_property
-    def sentences(self) -> Sequence["Sentence"]:
+    def sentences(self) -> "Sentences":
         from arcwise.pipeline.views import Sentences
 
-        return Sentences(self.written().batch)
+        batch = self.written().batch
+        return Sentences(batch, range(batch.n_sentences))
+
+    @property
+    def text(self) -> str:
+        """As the forms and their spacing give it; for running text, exactly what came in."""
+        return self.sentences.text
 
     @property
     def words(self) -> Iterator["Word"]:
@@ -171,9 +177,9 @@ class _Part(Doc):
     _place: tuple[Doc, int, int]
 
     @cached_property
-    def sentences(self) -> Sequence["Sentence"]:
+    def sentences(self) -> "Sentences":
         whole, start, stop = self._place
-        return whole.sentences[start:stop]
+        return type(whole.sentences)(whole.batch, range(start, stop))
 
     def __getattr__(self, name: str) -> Any:
         if name not in Doc.__dataclass_fields__:

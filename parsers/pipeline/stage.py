@@ -10,6 +10,7 @@ from arcwise.errors import UsageError
 from arcwise.pipeline.doc import Doc
 from arcwise.system.storage import Component
 from arcwise.treebank import Batch, Field, Parse
+from arcwise.treebank.prose import Tokenizing
 
 MOST_TREES = 1000
 
@@ -21,6 +22,7 @@ class ParseOptions(TypedDict, total=False):
     keep_deps: bool
     keep_arcs: bool
     retag: bool
+    offsets: bool
     confidence: bool
     k_best: int | None
 
@@ -31,6 +33,7 @@ class Request:
     keep_deps: bool = False
     keep_arcs: bool = False
     retag: bool = False
+    offsets: bool = False
     confidence: bool = False
     k_best: int | None = None
     arcs_from: Batch | None = None  # the arcs to keep, if they are not the document's own
@@ -98,6 +101,10 @@ def run(stages: Iterable[Stage], doc: Doc, request: Request = PLAIN) -> Doc:
 
 def stages_of(steps: Iterable[Step]) -> list[Stage]:
     return [step.stage for step in steps]
+
+
+def tokenizer_of(stages: Iterable[Stage]) -> Tokenizing | None:
+    return next((stage for stage in stages if isinstance(stage, Tokenizing)), None)
 
 
 def store_steps(kind: str, steps: Iterable[Step]) -> Component:

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
 
 from arcwise.drawing import sentence as drawn
 from arcwise.treebank import Batch, Field
@@ -59,6 +63,15 @@ class Word:
         return _items(self._cells[Field.MISC])
 
     @property
+    def start(self) -> int:
+        """In the document's text. A word that is spelled otherwise there has the place of its whole token."""
+        return self.sentence._spans[self.id - 1][0]
+
+    @property
+    def end(self) -> int:
+        return self.sentence._spans[self.id - 1][1]
+
+    @property
     def parent(self) -> "Word | None":
         return self.sentence.words[self.head - 1] if self.head else None
 
@@ -76,11 +89,13 @@ class Token(NamedTuple):
     form: str
     words: list[Word]
     misc: dict[str, str]
+    start: int
+    end: int
 
 
 class Sentence:
-    def __init__(self, batch: Batch, index: int) -> None:
-        self._batch, self._index = batch, index
+    def __init__(self, siblings: "Sentences", index: int) -> None:
+        self._siblings, self._batch, self._index = siblings, siblings.batch, index
 
     @cached_property
     def words(self) -> list[Word]:
@@ -88,7 +103,7 @@ class Sentence:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        ranges = {}
+        ranges, spans = {}, self._siblings.token_spans(self._index)
         for line in self.to_conllu().split("\n"):
             first, dash, last = line.partition("\t")[0].partition("-")
             if dash and first.isdecimal():
@@ -97,7 +112,8 @@ class Sentence:
         for word in self.words:
             if word.id > covered:
                 covered, cells = ranges.get(word.id, (word.id, word._cells))
-                tokens.append(Token(cells[Field.FORM], self.words[word.id - 1 : covered], _items(cells[Field.MISC])))
+                words = self.words[word.id - 1 : covered]
+                tokens.append(Token(cells[Field.FORM], words, _items(cells[Field.MISC]), *spans[word.id - 1]))
         return tokens
 
     @property
@@ -122,6 +138,16 @@ class Sentence:
         return self._batch.select([self._index]).text.decode()
 
     @cached_property
+    def _spans(self) -> list[list[int]]:
+        spans = self._siblings.token_spans(self._index)
+        for (start, end), shared in groupby(self.words, lambda word: spans[word.id - 1]):
+            words = list(shared)
+            if len(words) > 1 and "".join(word.form for word in words) == self._siblings.text[start:end]:
+                for word in words:
+                    spans[word.id - 1], start = [start, start + len(word.form)], start + len(word.form)
+        return spans
+
+    @cached_property
     def _dependents(self) -> dict[int | None, list[Word]]:
         dependents: dict[int | None, list[Word]] = {}
         for word in self.words:
@@ -138,26 +164,47 @@ class Sentence:
 class Sentences(Sequence[Sentence]):
     """Keeps the views that it has made, so that a word is always the same object."""
 
-    def __init__(self, batch: Batch) -> None:
-        self._batch = batch
+    def __init__(self, batch: Batch, indices: range) -> None:
+        self.batch, self._indices = batch, indices
         self._made: dict[int, Sentence] = {}
 
+    @cached_property
+    def _rebuilt(self) -> tuple[str, NDArray[np.integer], list[int]]:
+        """The text, the span of each word's token in it, and each sentence's first word."""
+        from arcwise._core.prose.rebuilding import Rebuilder, Style
+
+        batch = self.batch.select(np.arange(self._indices.start, self._indices.stop))
+        text, spans = Rebuilder(Style.RAW).add(batch.text)
+        if not text.isascii():
+            spans = spans - np.flatnonzero(np.frombuffer(text, np.int8) < -64).searchsorted(spans).astype(np.int32)
+        return text.decode(), spans, batch.starts.tolist()
+
+    @property
+    def text(self) -> str:
+        return self._rebuilt[0]
+
+    def token_spans(self, index: int) -> list[list[int]]:
+        _, spans, starts = self._rebuilt
+        index -= self._indices.start
+        own: list[list[int]] = spans[starts[index] : starts[index + 1]].tolist()
+        return own
+
     def __len__(self) -> int:
-        return self._batch.n_sentences
+        return len(self._indices)
 
     def __iter__(self) -> Iterator[Sentence]:
-        return map(self._view, range(len(self)))
+        return map(self._view, self._indices)
 
     @overload
     def __getitem__(self, index: int) -> Sentence: ...
     @overload
     def __getitem__(self, index: slice) -> list[Sentence]: ...
     def __getitem__(self, index: int | slice) -> Sentence | list[Sentence]:
-        chosen = range(len(self))[index]
+        chosen = self._indices[index]
         return self._view(chosen) if isinstance(chosen, int) else list(map(self._view, chosen))
 
     def _view(self, index: int) -> Sentence:
-        return self._made.get(index) or self._made.setdefault(index, Sentence(self._batch, index))
+        return self._made.get(index) or self._made.setdefault(index, Sentence(self, index))
 
     def __repr__(self) -> str:
         return f"[{', '.join([*map(repr, self[:3]), *['...'] * (len(self) > 3)])}]"

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 import numpy as np
@@ -23,6 +23,7 @@ from arcwise.training.recipes import Plan
 from arcwise.treebank import Batch, FormatName, ReadOptions, Sources, Trees, listed, read_trees
 from arcwise.treebank.coverage import is_untagged
 from arcwise.treebank.keys import sentence_keys
+from arcwise.treebank.named import dev_file, is_named
 from arcwise.treebank.words import read_words
 
 MOST_WEIGHT = 1000
@@ -65,7 +66,10 @@ def start_job(
             return Doc(read_words(files, reading, progress, needs_tags="tagged words" in needs))
         return Doc.of_trees(read_trees(files, reading, progress, partial="trees" not in needs))
 
-    files, by_sentence = listed(train), None
+    given = [train] if isinstance(train, str) else list(train) if isinstance(train, Iterable) else [train]
+    files, by_sentence = listed(given, progress), None
+    if (dev_files := options.get("dev")) is None:
+        dev_files = [file for own in filter(is_named, given) if (file := dev_file(own)) and file not in files] or None
     if weights is None:
         doc = read_doc(files)
     elif len(weights) != len(files) or not all(0 < weight <= MOST_WEIGHT for weight in weights):
@@ -73,14 +77,16 @@ def start_job(
     else:
         doc = concatenate(parts := [read_doc(file) for file in files])
         by_sentence = np.repeat(np.array(weights, float), [part.batch.n_sentences for part in parts])
-    dev = None if (dev_files := options.get("dev")) is None else read_doc(dev_files)
+    dev = None if dev_files is None else read_doc(listed(dev_files, progress))
     if doc.parse:
         _describe_trees(doc.trees, progress)
     if dev:
         _warn_of_overlap(doc.batch, dev.batch, progress)
         if not doc.parse and plans[-1].kind == "tagger" and is_untagged(dev.batch).all():
             raise DataError("dev data needs tags in UPOS or XPOS to score by", file=dev.name)
-        if all(KINDS[plan.kind].needs_tags for plan in plans):
+        if KINDS[plans[-1].kind].needs_tags and all(
+            KINDS[plan.kind].needs_tags for plan in plans if plan.kind != "tokenizer"
+        ):
             lexicon = Lexicon.collect(doc)
             dev = _fitting(dev, prior.merged(lexicon) if prior else lexicon, reading, progress)
     if checkpoint := options.get("checkpoint"):

@@ -18,7 +18,9 @@ from arcwise.system import config, storage
 from arcwise.system.config import Config, Layer, Overrides, suggest
 from arcwise.system.files import FilePath
 
-EARLIER_STAGES = ("tagger",)  # each has the name of its kind
+EARLIER_STAGES = ("tokenizer", "tagger")  # each has the name of its kind
+PIPELINE = "pipeline"  # a parser with all of them
+NAMED = (*PARSERS, PIPELINE)
 
 
 class Plan(NamedTuple):
@@ -56,15 +58,18 @@ class Recipe:
     @classmethod
     def of(cls, command: str, preset: Config = None, overrides: Overrides = (), **wanted: bool | str | Path) -> Self:
         """`wanted` asks for earlier stages by name: true, or a preset or YAML file."""
+        if command == PIPELINE:
+            command, preset, overrides = _choose_parser(preset, overrides)
+            wanted = {name: wanted.get(name) or True for name in EARLIER_STAGES}
         if command not in (kind.command for kind in KINDS.values()):
-            raise UsageError(f"there is no parser '{command}'; {suggest(command, PARSERS)}")
+            raise UsageError(f"there is no parser '{command}'; {suggest(command, NAMED)}")
         name = next((name for name in EARLIER_STAGES if KINDS[name].command == command), "parser")
         layers = [
             Layer(origin, _unwrapped(values, name)) for origin, values in config.gather(command, preset, overrides)
         ]
-        earlier = []
+        earlier: list[Plan] = []
         for stage in EARLIER_STAGES * (command in PARSERS):
-            base = wanted.get(stage, False)
+            base = wanted.get(stage) or bool(earlier)  # a tokenizer's words need tags
             layers, own = config.split([*layers[:1], Layer("", {stage: True} if base else {}), *layers[1:]], stage)
             if own is not None:
                 first = config.gather(KINDS[stage].command, None if isinstance(base, bool) else base)
@@ -73,12 +78,12 @@ class Recipe:
 
     @classmethod
     def named(cls, name: FilePath, overrides: Overrides = (), **wanted: bool | str | Path) -> Self:
-        """`malt` or `mst`, either with `:PRESET` or `:FILE.yaml`, or the path of a model."""
+        """`malt`, `mst` or `pipeline`, each with `:PRESET` or `:FILE.yaml`, or the path of a model."""
         command, _, preset = os.fspath(name).partition(":")
-        if isinstance(name, str) and command in PARSERS:
+        if isinstance(name, str) and command in NAMED:
             return cls.of(command, preset or None, overrides, **wanted)
         if not os.path.exists(name):
-            raise UsageError(f"'{name}' is neither a parser nor a model file; {suggest(command, PARSERS)}")
+            raise UsageError(f"'{name}' is neither a parser nor a model file; {suggest(command, NAMED)}")
         if os.fspath(name).lower().endswith((".yaml", ".yml")) and not storage.is_model(name):
             raise UsageError(f"say which parser {name} is for: malt:{name} or mst:{name}")
         return cls.stored_in(load_parser(name), overrides, **wanted)
@@ -115,6 +120,8 @@ def prepare(plans: Iterable[Plan], job: Job, prior: Model | None = None) -> tupl
     steps = []
     for plan in plans:
         steps.append(step := plan.train(job, prior))
+        if plan.kind == "tokenizer":  # later stages learn from the treebank's own words
+            continue
         old = prior.step(plan.name) if prior else None
         folds = replace(job, prior=old.stage if old else None, cluster=None).within(plan.name)
         train = cross_predict(folds, plan.learn, plan.settings.folds, f"folds of the {plan.name}")
@@ -126,6 +133,25 @@ def earlier_of(recipes: Sequence[Recipe]) -> tuple[Plan, ...]:
     """The stages that several parsers share: of each kind, the first that any of them has."""
     plans = {plan.name: plan for recipe in reversed(recipes) for plan in recipe.earlier}
     return tuple(plans[name] for name in EARLIER_STAGES if name in plans)
+
+
+def parser_of(layers: Sequence[Layer]) -> str:
+    """Of a pipeline. Its key `parser` names one, as `malt:fast` does, or else holds that one's settings."""
+    origin, name = [(origin, own) for origin, values in layers if isinstance(own := values.get("parser"), str)][-1]
+    if name.partition(":")[0] not in PARSERS:
+        raise UsageError(f"{origin}: there is no parser '{name}'; {suggest(name, PARSERS)}")
+    return name
+
+
+def _choose_parser(preset: Config, overrides: Overrides) -> tuple[str, str | None, list[Layer]]:
+    """A pipeline as the arguments for its parser."""
+    layers = config.gather(PIPELINE, preset, overrides)
+    command, _, own_preset = parser_of(layers).partition(":")
+    rest = [
+        Layer(origin, {key: own for key, own in values.items() if key != "parser" or not isinstance(own, str)})
+        for origin, values in layers
+    ]
+    return command, own_preset or None, rest
 
 
 def _unwrapped(values: dict[str, Any], name: str) -> dict[str, Any]:

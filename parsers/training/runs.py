@@ -17,13 +17,15 @@ def train(
     config: str | Path | None = None,
     settings: Overrides = (),
     tagger: bool | str | Path = False,
+    tokenizer: bool | str | Path = False,
     **options: Unpack[TrainOptions],
 ) -> Model:
-    """Trains "malt", "mst", "tag" or "dmv" with a preset or YAML file as `config`, and `settings` on top of it.
+    """Trains "pipeline", "malt", "mst", "tokenize", "tag" or "dmv", by `config` (a preset or file) and `settings`.
 
     With `tagger` (true, or its preset or YAML file), the model also tags, and the parser learns from predicted tags.
+    With `tokenizer`, it takes running text, and so tags too. A pipeline has both.
     """
-    recipe = Recipe.of(parser, config, settings, tagger=tagger)
+    recipe = Recipe.of(parser, config, settings, tagger=tagger, tokenizer=tokenizer)
     job = start_job(train, recipe.plans, options, {"command": parser, **recipe.settings})
     return Model(recipe.train(job), record_of(job))
 

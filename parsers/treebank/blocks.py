@@ -39,6 +39,9 @@ Source: TypeAlias = FilePath | HeldText
 Boundary: TypeAlias = Callable[[bytearray, int], int]
 """(text, how much of it is known to hold no sentence end) -> the offset after its last whole sentence, or 0."""
 
+Chunks: TypeAlias = Iterable[bytes | Pause]
+Cutter: TypeAlias = Callable[[Chunks], Iterator["Block | Pause"]]
+
 BLOCK_BYTES = 512 << 10
 MOST_LINES = 250_000  # of one sentence, comments included
 PATIENCE = 0.025  # seconds that sentences from a pipe wait for their block to fill
@@ -48,11 +51,24 @@ MARK_UNDECODABLE = "arcwise.mark"
 codecs.register_error(MARK_UNDECODABLE, lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
 
 
+class Place(NamedTuple):
+    """Where a block of running text stands in its document."""
+
+    heading: str = "# newdoc\n"
+    id_prefix: str = ""  # of each sent_id
+    is_followed: bool = False  # by another document
+    offset: int = 0  # this and the next in code points
+    column: int = 0
+    opens_paragraph: bool = True
+    is_last: bool = True
+
+
 class Block(NamedTuple):
     text: bytearray
     file: str
     first_line: int
-    source: int = 0  # its place among the inputs
+    source: int = 0  # its number among the inputs
+    place: Place | None = None  # if it is running text
 
 
 def source_name(source: Source) -> str:
@@ -79,7 +95,7 @@ def last_line_end(text: bytearray, start: int) -> int:
     return text.rfind(b"\n", start) + 1 or text.rfind(b"\r", max(start - 2, 0), -2) + 1
 
 
-def read_blocks(source: Source, encoding: str, boundary: Boundary = last_boundary) -> Iterator[Block | Pause]:
+def read_blocks(source: Source, encoding: str, cut: Cutter) -> Iterator[Block | Pause]:
     """The blocks of a source, with a pause before each wait for a slow pipe."""
     if isinstance(source, HeldText):
         encoding = "utf-8"
@@ -87,11 +103,7 @@ def read_blocks(source: Source, encoding: str, boundary: Boundary = last_boundar
         yield Pause.PAUSE
     with ExitStack() as streams:
         raw, name = open_source(source, streams), source_name(source)
-        yield from cut_blocks(decompressed(raw, name, streams), name, encoding, boundary, _pipe_of(raw))
-
-
-def of_source(blocks: Iterable[Block | Pause], source: int) -> Iterator[Block | Pause]:
-    return (block._replace(source=source) if isinstance(block, Block) else block for block in blocks)
+        yield from cut(read_chunks(decompressed(raw, name, streams), name, encoding, _pipe_of(raw)))
 
 
 def in_pieces(blocks: Iterable[Block | Pause], size: int, boundary: Boundary) -> Iterator[Block | Pause]:
@@ -124,32 +136,39 @@ def decompressed(raw: io.BufferedIOBase, name: str, streams: ExitStack) -> io.Bu
     return stream if stream is raw else streams.enter_context(stream)
 
 
-def cut_blocks(
-    stream: io.BufferedIOBase,
-    name: str,
-    encoding: str,
-    boundary: Boundary,
-    pipe: int | None = None,
-    first_line: int = 1,
-) -> Iterator[Block | Pause]:
-    """`pipe` is the descriptor behind `stream`, if reading it can block."""
+def read_chunks(
+    stream: io.BufferedIOBase, name: str, encoding: str, pipe: int | None = None
+) -> Iterator[bytes | Pause]:
+    """In UTF-8. `pipe` is the descriptor behind `stream`, if reading it can block."""
     decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)(MARK_UNDECODABLE)
-    pending = bytearray()
-    line = first_line
     has_ended = is_stalled = False
     while not has_ended:
-        searched = len(pending)
-        deadline = time.monotonic() + PATIENCE
-        while not has_ended and (wanted := searched + BLOCK_BYTES - len(pending)) > 0:
+        parts, wanted, deadline = [], BLOCK_BYTES, time.monotonic() + PATIENCE
+        while not has_ended and wanted > 0:
             if pipe is not None and not is_stalled and not _is_ready(pipe, deadline):
                 is_stalled = True
                 break
             is_stalled = False
             with _reading(name):
-                chunk = stream.read1(wanted)
-                has_ended = not chunk
-                pending += decoder.decode(chunk, has_ended).encode(errors="surrogateescape") if decoder else chunk
-        end = len(pending) if has_ended else boundary(pending, searched)
+                part = stream.read1(wanted)
+                has_ended = not part
+                parts.append(decoder.decode(part, has_ended).encode(errors="surrogateescape") if decoder else part)
+            wanted -= len(parts[-1])
+        yield b"".join(parts)
+        if is_stalled:
+            yield Pause.PAUSE
+
+
+def cut_blocks(
+    chunks: Chunks, name: str, boundary: Boundary = last_boundary, line: int = 1, source: int = 0
+) -> Iterator[Block | Pause]:
+    pending, searched = bytearray(), 0
+    for chunk in chunks:
+        if isinstance(chunk, bytes):
+            pending += chunk
+            if len(pending) - searched < BLOCK_BYTES:
+                continue
+        end = boundary(pending, searched)
         if not end and count_lines(pending) > MOST_LINES:  # scanning them would take many times their size
             yield Block(pending[: last_line_end(pending[: 4 * BLOCK_BYTES], 0)], name, line)  # may show a better cause
             cause = f"no blank line in {MOST_LINES:,} lines from here; one must end each sentence"
@@ -160,9 +179,12 @@ def cut_blocks(
             text, pending = pending, pending[end:]
             del text[end:]
             first_line, line = line, line + count_lines(text)
-            yield Block(text, name, first_line)
-        if is_stalled:
-            yield Pause.PAUSE
+            yield Block(text, name, first_line, source)
+        searched = len(pending)
+        if isinstance(chunk, Pause):
+            yield chunk
+    if pending:
+        yield Block(pending, name, line, source)
 
 
 def _is_ready(pipe: int, deadline: float) -> bool:

@@ -11,7 +11,7 @@ from arcwise.progress import SILENT, Progress
 from arcwise.system.files import FilePath
 from arcwise.system.threads import Threads, usable_cpus
 from arcwise.treebank import Batch, Column, Field, Parse, ReadOptions, Strings, Trees, render
-from arcwise.treebank.blocks import of_source, read_blocks
+from arcwise.treebank.blocks import read_blocks
 from arcwise.treebank.formats import FormatName, find_format, guess_format, open_treebank
 from arcwise.treebank.pseudo_projective import (
     COVERED_NAME,
@@ -23,7 +23,7 @@ from arcwise.treebank.pseudo_projective import (
     Strategy,
     lift,
 )
-from arcwise.treebank.reader import Sources, listed, map_blocks
+from arcwise.treebank.reader import Sources, cutter, listed, map_blocks
 from arcwise.treebank.trees import checked_trees, error_at
 
 
@@ -103,7 +103,7 @@ def convert(
         progress.start("converting", None, "words")
         for place, (source, format) in enumerate(zip(sources, formats, strict=True)):
             options = ReadOptions(input_encoding, format=format)
-            blocks = of_source(read_blocks(source, options.encoding, find_format(format).boundary), place)
+            blocks = read_blocks(source, options.encoding, cutter(source, options, place))
             for result in map_blocks(blocks, convert_batch, options, Threads(threads or usable_cpus())):
                 out.write(result.text)
                 n_words, n_moved = n_words + result.n_words, n_moved + result.n_moved

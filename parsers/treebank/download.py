@@ -35,6 +35,10 @@ class Download:
     licence: str | None
     has_text: bool
 
+    @property
+    def notice(self) -> str:
+        return f"Licence: {self.licence or 'not named in the README'}; see {self.folder / 'LICENSE.txt'}"
+
 
 def repositories() -> dict[str, str]:
     """The repository of each treebank of the release, by short name."""
@@ -82,7 +86,11 @@ def download(name: str, parent: Path = Path(), *, mirror: str = ORIGIN, progress
         if not any(unpacked.glob("*.conllu")):
             raise DataError("the archive holds no treebank; check the mirror", file=url)
         (unpacked / "SOURCE.txt").write_bytes(source)
-        unpacked.replace(folder)
+        try:
+            unpacked.replace(folder)
+        except OSError:
+            if not (folder / "SOURCE.txt").is_file():  # or else another job has just brought it
+                raise
     return _describe(folder)
 
 

@@ -19,8 +19,7 @@ from arcwise.system.files import COMPRESSIONS, FilePath, Output, open_output
 from arcwise.treebank.blocks import Block, Boundary, HeldText, Source, last_line_end, source_name
 from arcwise.treebank.line_map import LineMap
 
-OutputFormatName: TypeAlias = Literal["conllu", "conllx", "malttab", "mst"]
-FormatName: TypeAlias = Literal[OutputFormatName, "text"]
+FormatName: TypeAlias = Literal["conllu", "conllx", "malttab", "mst", "text", "lines", "raw"]
 
 
 class Format(NamedTuple):
@@ -29,9 +28,11 @@ class Format(NamedTuple):
     # a block -> CoNLL-U, and a map unless each word stays on its line; None if the reader takes
     # the format as it is
     to_conllu: Callable[[Block], tuple[bytes, LineMap | None]] | None
-    # whole sentences -> their translation, and how much of what had to be dropped; None if the format is only read
+    # whole sentences -> their translation, and how much of what had to be dropped; None for text
     from_conllu: Callable[[bytes], tuple[bytes, dict[str, int]]] | None
     boundary: Boundary = last_boundary
+    n_line_ends: int = 0  # that end a sentence, if it takes a tokenizer to read
+    style: str = ""  # in which text is written
 
 
 def _conllu_to_mst(text: bytes) -> tuple[bytes, dict[str, int]]:
@@ -61,7 +62,9 @@ FORMATS: dict[FormatName, Format] = {
         lambda block: mst_to_conllu(block.text, block.file, block.first_line),
         _conllu_to_mst,
     ),
-    "text": Format("plain text", (), _text_to_conllu, None, last_line_end),
+    "text": Format("plain text", (), _text_to_conllu, None, last_line_end, style="WORDS"),
+    "lines": Format("a sentence a line", (), None, None, n_line_ends=1, style="LINES"),
+    "raw": Format("running text", (), None, None, n_line_ends=2, style="RAW"),
 }
 
 
@@ -85,8 +88,19 @@ class TreebankOutput:
         self.output, self._format = output, format
         self.dropped: Counter[str] = Counter()
         self._n_sentences = 0
+        self._rebuilder = None
+        if format and format.style:
+            from arcwise._core.prose.rebuilding import Rebuilder, Style
+
+            self._rebuilder = Rebuilder(Style[format.style])
+
+    def finish(self) -> None:
+        if self._rebuilder:
+            self.output.write(self._rebuilder.finish())
 
     def write(self, text: bytes) -> None:
+        if self._rebuilder:
+            text = self._rebuilder.add(text)[0]
         if self._format and self._format.from_conllu:
             text, losses = self._format.from_conllu(text)
             self.dropped.update(losses)
@@ -113,12 +127,12 @@ def open_treebank(
     A command that `may_rewrite` its inputs whole can replace one that stands alone.
     """
     chosen = find_format(format) if format else None
-    if chosen and not chosen.from_conllu:
-        raise UsageError(f"{chosen.title} can be read but not written; choose another format for the output")
+    kind = Kind.OTHER if chosen and chosen.style else Kind.TREEBANK  # text has none of the annotation
     files, others = ([file for file in own if not isinstance(file, HeldText)] for own in (inputs, other_inputs))
-    in_place = files.pop() if may_rewrite and len(files) == 1 else None
-    with open_output(target, encoding, Kind.TREEBANK, [*files, *others], in_place) as output:
+    in_place = files.pop() if may_rewrite and len(files) == 1 and kind is Kind.TREEBANK else None
+    with open_output(target, encoding, kind, [*files, *others], in_place) as output:
         yield (treebank := TreebankOutput(output, chosen))
+        treebank.finish()
     if chosen and treebank.dropped:
         listing = ", ".join(f"{kind} ({count:,})" for kind, count in treebank.dropped.items())
         progress.warn(f"dropped what {chosen.title} has no place for: {listing}")

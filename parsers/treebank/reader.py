@@ -2,20 +2,45 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain
 from typing import TypeAlias, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from arcwise._core.text.batch import Batch
-from arcwise._core.text.scanner import scan
-from arcwise.errors import UsageError
+from arcwise._core.text.scanner import count_lines, scan
+from arcwise.errors import DataError, UsageError
+from arcwise.progress import SILENT, Progress
+from arcwise.system.escapes import visible
 from arcwise.system.files import codec_name
 from arcwise.system.threads import BLOCKS_PER_TASK, Pause, Threads, Workers, usable_cpus
-from arcwise.treebank.blocks import BLOCK_BYTES, Block, HeldText, Source, cut_blocks, in_pieces, of_source, read_blocks
-from arcwise.treebank.formats import FormatName, find_format
+from arcwise.treebank.blocks import (
+    BLOCK_BYTES,
+    Block,
+    Boundary,
+    Chunks,
+    Cutter,
+    HeldText,
+    Place,
+    Source,
+    cut_blocks,
+    decompressed,
+    in_pieces,
+    is_file,
+    open_source,
+    read_blocks,
+    read_chunks,
+    source_name,
+)
+from arcwise.treebank.formats import FormatName, find_format, guess_format
 from arcwise.treebank.line_map import scan_mapped
+from arcwise.treebank.named import is_named, split_file
+from arcwise.treebank.prose import PROSE_BYTES, Tokenizing, cut_prose, is_conll
 
 Result = TypeVar("Result")
 Sources: TypeAlias = Source | Iterable[Source]
@@ -27,42 +52,115 @@ _SOURCE_TYPES = str, os.PathLike, HeldText
 class ReadOptions:
     encoding: str = "utf-8"
     skip_invalid: bool = False  # pass bad sentences through, and list them in `Batch.problems`
-    format: FormatName = "conllu"  # which also reads CoNLL-X
+    format: FormatName | None = "conllu"  # which also reads CoNLL-X; None is that or raw, as each input's start tells
     block_bytes: int = BLOCK_BYTES  # fewer for work that makes much of each
+    tokenizer: Tokenizing | None = None
+    offsets: bool = False  # write TokenRange
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "encoding", codec_name(self.encoding))
+        if not self.tokenizer and self.format is None:
+            object.__setattr__(self, "format", "conllu")
+        if not self.tokenizer and self.n_line_ends:
+            raise UsageError(
+                f"the format {self.format} needs a model with a tokenizer, such as one from `arcwise train`"
+            )
+        if self.offsets and not self.n_line_ends:
+            raise UsageError("--offsets is for running text, and a model with a tokenizer")
+
+    @property
+    def n_line_ends(self) -> int:
+        """That end a sentence in running text; 0 if the input is none."""
+        return find_format(self.format or "raw").n_line_ends
+
+    @property
+    def boundary(self) -> Boundary:
+        return find_format(self.format or "conllu").boundary
 
 
 DEFAULT_OPTIONS = ReadOptions()
 
 
-def listed(sources: Sources) -> list[Source]:
+def listed(sources: Sources, progress: Progress = SILENT) -> list[Source]:
+    """With `ud:NAME` as its file."""
     items = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, _SOURCE_TYPES) else [sources]
     for item in items:
         if not isinstance(item, _SOURCE_TYPES):
             raise UsageError(f"expected a file's path or a Doc, not {type(item).__name__}")
-    return items
+    return [split_file(item, progress) if is_named(item) else item for item in items]
+
+
+def cutter(source: Source, options: ReadOptions, number: int = 0, n_sources: int = 1) -> Cutter:
+    """For the source with this number, counted from 0."""
+    name = source_name(source)
+
+    def cut(chunks: Chunks) -> Iterator[Block | Pause]:
+        chunks, head = iter(chunks), b""
+        is_text = options.n_line_ends > 0 and not isinstance(source, HeldText)
+        if is_text and options.format is None:
+            verdict = True if guess_format(source) else None
+            while verdict is None:
+                if isinstance(chunk := next(chunks, None), Pause):
+                    yield chunk
+                else:
+                    head += chunk or b""
+                    verdict = is_conll(head, is_complete=chunk is None)
+            is_text, chunks = not verdict, chain([head], chunks)
+        if not (is_text and options.tokenizer):
+            yield from cut_blocks(chunks, name, options.boundary, source=number)
+            return
+        heading = f"# newdoc id = {' '.join(visible(name).split())}\n" if n_sources > 1 else Place().heading
+        place = Place(heading, f"{number + 1}-" if number else "", number + 1 < n_sources)
+        yield from cut_prose(chunks, name, place, options.tokenizer, options.n_line_ends)
+
+    return cut
 
 
 def map_blocks(
     blocks: Iterable[Block | Pause], function: Callable[[Batch], Result], options: ReadOptions, workers: Workers
 ) -> Iterator[Result]:
     if options.block_bytes < BLOCK_BYTES:
-        blocks = in_pieces(blocks, options.block_bytes, find_format(options.format).boundary)
+        blocks = in_pieces((_as_columns(block, options) for block in blocks), options.block_bytes, options.boundary)
     return workers.map(partial(_process, function, options), blocks, per_task=BLOCKS_PER_TASK)
+
+
+def _as_columns(block: Block | Pause, options: ReadOptions) -> Block | Pause:
+    if isinstance(block, Pause) or not block.place:
+        return block
+    return block._replace(text=bytearray(_scan(block, options).text), place=None)
 
 
 def _process(function: Callable[[Batch], Result], options: ReadOptions, block: Block) -> Result:
     _keep_freed_memory()
-    to_conllu = find_format(options.format).to_conllu
-    read = partial(
+    return function(_scan(block, options))
+
+
+def _scan(block: Block, options: ReadOptions) -> Batch:
+    if block.place:
+        return scan_prose(block, [len(block.text)], options)[0]
+    to_conllu, read = find_format(options.format or "conllu").to_conllu, _scanner(block, options)
+    if to_conllu is None:
+        return read(block.text)
+    text, line_map = to_conllu(block)
+    return read(text) if line_map is None else scan_mapped(read, text, line_map, block)
+
+
+def _scanner(block: Block, options: ReadOptions) -> Callable[[bytes | bytearray], Batch]:
+    return partial(
         scan, file=block.file, first_line=block.first_line, skip_invalid=options.skip_invalid, encoding=options.encoding
     )
-    if to_conllu is None:
-        return function(read(block.text))
-    text, line_map = to_conllu(block)
-    return function(read(text) if line_map is None else scan_mapped(read, text, line_map, block))
+
+
+def scan_prose(block: Block, ends: Sequence[int], options: ReadOptions) -> tuple[Batch, NDArray[np.int32]]:
+    """The sentences of the documents that end at `ends`, and their number up to each end."""
+    assert options.tokenizer
+    if (at := block.text.find(b"\0")) >= 0:
+        cause = "this line is in another encoding, or not text; name the encoding with --encoding, as in utf-16"
+        raise DataError(cause, file=block.file, line=block.first_line + count_lines(block.text[:at]))
+    text, line_map, counts = options.tokenizer.tokenize(
+        block, np.array(ends, np.int32), options.n_line_ends, options.offsets
+    )
+    return scan_mapped(_scanner(block, options), text, line_map, block), counts
 
 
 @cache
@@ -86,10 +184,10 @@ def map_batches(
 
     A batch may have no sentences, only comments or skipped ones.
     """
-    boundary = find_format(options.format).boundary
+    sources = listed(sources)
     blocks = chain.from_iterable(
-        of_source(read_blocks(source, options.encoding, boundary), place)
-        for place, source in enumerate(listed(sources))
+        read_blocks(source, options.encoding, cutter(source, options, number, len(sources)))
+        for number, source in enumerate(sources)
     )
     return map_blocks(blocks, function, options, cluster or Threads(threads))
 
@@ -113,10 +211,20 @@ def map_text(
     """`map_batches` for a treebank in memory. `name` stands for the file in messages; the encoding applies to bytes."""
     if isinstance(text, str):
         text, options = text.encode(errors="surrogatepass"), replace(options, encoding="utf-8")
-    threads = (threads or usable_cpus()) if len(text) > BLOCK_BYTES else 1
-    blocks = cut_blocks(io.BytesIO(text), name, options.encoding, find_format(options.format).boundary)
+    threads = (threads or usable_cpus()) if len(text) > (PROSE_BYTES if options.n_line_ends else BLOCK_BYTES) else 1
+    blocks = cutter(name, options)(read_chunks(io.BytesIO(text), name, options.encoding))
     return map_blocks(blocks, function, options, Threads(threads))
 
 
 def read_text(text: str | bytes, name: str = "text", options: ReadOptions = DEFAULT_OPTIONS) -> Batch:
     return Batch.concatenate(map_text(text, lambda batch: batch, options, name=name, threads=1))
+
+
+def is_prose(source: Source, encoding: str) -> bool:
+    """Judged by the start of a file, as a model with a tokenizer would. A pipe cannot be looked into."""
+    if not is_file(source) or guess_format(source):
+        return False
+    with ExitStack() as streams:
+        name = source_name(source)
+        head = next(read_chunks(decompressed(open_source(source, streams), name, streams), name, encoding))
+    return isinstance(head, bytes) and not is_conll(head, is_complete=True)

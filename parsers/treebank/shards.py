@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
 from arcwise._core.text.scanner import MAX_SENTENCE_BYTES, count_lines
@@ -21,12 +22,11 @@ from arcwise.treebank.blocks import (
     decompressed,
     is_file,
     last_line_end,
-    of_source,
     open_source,
+    read_chunks,
     source_name,
 )
-from arcwise.treebank.formats import find_format
-from arcwise.treebank.reader import ReadOptions
+from arcwise.treebank.reader import ReadOptions, cutter
 
 # Where a shard starts inside a plain file, lines count from here until an error needs the true number.
 UNCOUNTED = 1 << 40
@@ -58,7 +58,7 @@ class ShardReader:
 
     def __init__(self, shard: Shard, options: ReadOptions, streams: ExitStack) -> None:
         self._shard, self._streams = shard, streams
-        self._encoding, self._boundary = options.encoding, find_format(options.format).boundary
+        self._options, self._encoding, self._boundary = options, options.encoding, options.boundary
         self._numbers_lines = options.format == "text"  # its sent_ids are line numbers
         self.n_bytes = 0  # of all the inputs
         self._unread: tuple[Source | io.BufferedIOBase, int] | None = None  # a file, and the bytes passed over
@@ -72,7 +72,7 @@ class ShardReader:
         start, stop = self._shard.span(self.n_bytes)
         for place, (source, file, size) in enumerate(zip(sources, files, sizes, strict=True)):
             if max(start, 0) < min(stop, size):
-                yield from of_source(self._read(file, source_name(source), max(start, 0), min(stop, size), size), place)
+                yield from self._read(file, source, place, len(sources), max(start, 0), min(stop, size), size)
             start, stop = start - size, stop - size
 
     def correct(self, error: DataError) -> None:
@@ -85,7 +85,7 @@ class ShardReader:
         assert self._unread
         with ExitStack() as streams:
             before = _Stretch(_opened(self._unread[0], streams), 0, self._unread[1])
-            blocks = cut_blocks(before, "the input", "utf-8", last_line_end)
+            blocks = cut_blocks(read_chunks(before, "the input", "utf-8"), "the input", last_line_end)
             return sum(count_lines(block.text) for block in blocks if isinstance(block, Block))
 
     def _spooled(self, source: Source) -> io.BufferedIOBase:
@@ -98,32 +98,40 @@ class ShardReader:
         return copy
 
     def _read(
-        self, file: Source | io.BufferedIOBase, name: str, start: int, stop: int, size: int
+        self,
+        file: Source | io.BufferedIOBase,
+        source: Source,
+        number: int,
+        n_sources: int,
+        start: int,
+        stop: int,
+        size: int,
     ) -> Iterator[Block | Pause]:
         with ExitStack() as streams:
-            raw = _opened(file, streams)
+            raw, name = _opened(file, streams), source_name(source)
 
             def whole() -> Iterator[Block]:
-                text = decompressed(_Stretch(raw, 0, size), name, streams)
-                return (
-                    block
-                    for block in cut_blocks(text, name, self._encoding, self._boundary)
-                    if isinstance(block, Block)
-                )
+                chunks = read_chunks(decompressed(_Stretch(raw, 0, size), name, streams), name, self._encoding)
+                blocks = cutter(source, self._options, number, n_sources)(chunks)
+                return (block for block in blocks if isinstance(block, Block))
 
             probe = _Stretch(raw, 0, size)
-            if decompressed(probe, name, streams) is probe and self._encoding.startswith(SEEKABLE_ENCODINGS):
+            is_plain = decompressed(probe, name, streams) is probe
+            # Running text is read from its start, for the offsets and for the cuts inside long paragraphs.
+            is_prose = self._options.n_line_ends and any(block.place for block in islice(whole(), 1))
+            if is_plain and not is_prose and self._encoding.startswith(SEEKABLE_ENCODINGS):
                 start, stop = (self._cut(raw, offset) if offset < size else size for offset in (start, stop))
                 first_line = 1
                 if start:
                     self._unread = file, start
                     first_line += self._n_unread_lines if self._numbers_lines else UNCOUNTED
-                stretch = _Stretch(raw, start, max(start, stop))
-                yield from cut_blocks(stretch, name, self._encoding, self._boundary, first_line=first_line)
+                chunks = read_chunks(_Stretch(raw, start, max(start, stop)), name, self._encoding)
+                yield from cut_blocks(chunks, name, self._boundary, first_line, number)
             elif (start, stop) == (0, size):
                 yield from whole()
             else:
-                n_bytes = sum(len(block.text) for block in whole())
+                is_as_stored = is_plain and self._encoding == "utf-8"
+                n_bytes = size if is_as_stored else sum(len(block.text) for block in whole())
                 yield from self._between(whole(), start * n_bytes // size, stop * n_bytes // size)
 
     def _cut(self, raw: io.BufferedIOBase, offset: int) -> int:
@@ -139,15 +147,18 @@ class ShardReader:
         return offset  # in a sentence too long for the shard before to accept
 
     def _between(self, blocks: Iterator[Block], start: int, stop: int) -> Iterator[Block]:
-        """The part of a stream that `_cut` would choose, were it a plain file."""
-        for text, name, line, _ in blocks:
-            if start < len(text):
+        """The part of a stream that `_cut` would choose, were it a plain file. Blocks of prose stay whole."""
+        for block in blocks:
+            text = block.text
+            if block.place:
+                yield from [block] * (start <= 0 < stop)
+            elif start < len(text):
                 first, last = (
                     len(text) if offset >= len(text) else self._boundary(text[: max(offset, 0)], 0)
                     for offset in (start, stop)
                 )
                 if first < last:
-                    yield Block(text[first:last], name, line + count_lines(text[:first]))
+                    yield block._replace(text=text[first:last], first_line=block.first_line + count_lines(text[:first]))
             start, stop = start - len(text), stop - len(text)
             if stop <= 0:
                 return

@@ -24,6 +24,7 @@ class Attribute(IntEnum):
 def hash_text(text: str) -> int: ...
 
 class Words:
+    def __init__(self, starts: NDArray[np.integer], n_columns: int, has_counts: bool) -> None: ...
     n_sentences: int
     n_words: int
     n_columns: int

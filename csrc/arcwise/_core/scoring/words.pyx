@@ -428,6 +428,8 @@ cdef class Extraction:
         cdef Column column
         if is_word:
             values[0] = self.extractor.if_known(self.hash_letters(field, 0, length))
+            if values[0] == MISSING and text.size > <int32_t>length:
+                values[0] = self.try_typewritten(field, &shape)
         elif is_empty(text):
             values[0] = MISSING
         else:
@@ -451,6 +453,29 @@ cdef class Extraction:
             else:
                 values[i] = self.tag_slot(values[0])
         return 0
+
+    cdef uint32_t try_typewritten(self, int field, uint32_t* shape) except? 0 nogil:
+        """An unknown word with curly quotes or long dashes is taken for the same with straight ones, if that is known."""
+        cdef vector[uint32_t] own = self.letters
+        cdef string spelling
+        cdef uint32_t letter, value
+        for letter in own:
+            if letter in (0x2018, 0x2019, 0x201A, 0x2BC):
+                letter = c"'"
+            elif 0x201C <= letter <= 0x201E or letter in (0xAB, 0xBB):
+                letter = c'"'
+            elif 0x2010 <= letter <= 0x2015:
+                letter = c"-"
+            self.letters[spelling.size()] = letter
+            spelling.push_back(letter if letter < 0x80 else c"a")
+        value = self.extractor.if_known(self.hash_letters(field, 0, own.size()))
+        if value == MISSING:
+            self.letters = own
+            return MISSING
+        own = self.letters
+        shape[0] = self.spell(Span(<const uint8_t*>spelling.data(), spelling.size()), True)
+        self.letters = own
+        return value
 
     cdef uint32_t hash_cut(self, int field, vector[Cut]* cuts) noexcept nogil:
         cdef size_t start = 0, end = self.letters.size(), stop, i

@@ -5,10 +5,7 @@ from libc.string cimport memchr, memcmp
 from libcpp.string cimport npos, string, to_string
 
 from arcwise._core.text.bytescan cimport Line, split_line
-from arcwise._core.text.lines cimport skip_margin
-
-cdef enum:
-    N_TABS = 9
+from arcwise._core.text.lines cimport N_TABS, number_at, skip_margin
 
 
 cdef inline bint has_key(const uint8_t* at, const uint8_t* end, const char* key, int size) noexcept nogil:
@@ -17,14 +14,6 @@ cdef inline bint has_key(const uint8_t* at, const uint8_t* end, const char* key,
         return False
     at = skip_margin(at + size, end)
     return at < end and at[0] == c'='
-
-
-cdef inline int64_t number_at(const uint8_t* at) noexcept nogil:
-    cdef int64_t number = 0
-    while c'0' <= at[0] <= c'9':
-        number = 10 * number + at[0] - c'0'
-        at += 1
-    return number
 
 
 cdef int put_text(string& out, const uint8_t* at, const uint8_t* end) except -1 nogil:

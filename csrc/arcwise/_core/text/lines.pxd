@@ -1,6 +1,9 @@
 # Line ends and margins as people save them, for every format's reader.
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int64_t, uint8_t
+
+cdef enum:
+    N_TABS = 9  # in a token's line
 
 
 cdef inline bint is_line_end(uint8_t byte) noexcept nogil:
@@ -31,3 +34,11 @@ cdef inline const uint8_t* skip_margin(const uint8_t* at, const uint8_t* end) no
     while at < end and (is_gap(at[0]) or is_bom(at, end)):
         at += 1 if is_gap(at[0]) else 3
     return at
+
+
+cdef inline int64_t number_at(const uint8_t* at) noexcept nogil:
+    cdef int64_t number = 0
+    while c'0' <= at[0] <= c'9' and number < 100_000_000:
+        number = 10 * number + at[0] - c'0'
+        at += 1
+    return number

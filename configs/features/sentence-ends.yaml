@@ -1,0 +1,23 @@
+# Whether a sentence ends after the token w.
+- w.form w.space w+1.first|w+1.form
+- w.form w+1.first w+1.casing
+- w.last w.space w+1.first w+1.form|w+1.opening|w+1.casing
+- w.last w+1.shape w+2.shape
+- w.last w+1.first w+1.form w+2.form|w+2.first
+- w.last w+1.first w+1.casing w+2.first w+2.casing
+- w.last w+1.first w+1.suffix
+- w.last w+1.first w+2.form
+- w.shape w.space w+1.shape w+1.space
+- w.closing w+1.first w+1.opening
+- w.suffix|w.ending w+1.first
+- w-1.form w.form|w.last
+- w-1.shape|w-1.closing|w-1.suffix w.last w+1.first
+- w-1.length w-1.first w-1.frequency w-1.space w.last
+- w-2.first w-1.first w.first w+1.first w+2.first w+3.first
+- w-2.form w-1.first w.last
+- w.form w.nesting w+1.first
+- w.last w+1.first w.since_stop|w.until_stop
+- w.last w.since_stop w.until_stop
+- w.first w.casing w+1.first w+1.casing w+1.frequency
+- w+1.form|w+2.form|w+3.form
+- w+2.ending|w+1.ending

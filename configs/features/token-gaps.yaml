@@ -1,0 +1,40 @@
+# Whether a token ends at a gap between two characters.
+- g.space g.left_kind1 g.right_kind1
+- g.space g.left_kind2 g.left_kind1 g.right_kind1 g.right_kind2
+- g.left_kind3 g.left_kind2 g.left_kind1 g.right_kind1 g.right_kind2 g.right_kind3
+- g.left_char1 g.right_kind1|g.right_char1
+- g.left_kind1 g.right_char1
+- g.left_kind2 g.left_char1 g.right_kind1 g.right_kind2
+- g.left_kind2 g.left_kind1 g.right_char1 g.right_kind2
+- g.left_kind1 g.right_char1 g.right_kind2 g.right_kind3
+- g.left_char2 g.left_char1 g.right_kind1|g.right_char1
+- g.left_kind1|g.left_char1 g.right_char1 g.right_char2
+- g.left_char2 g.left_char1 g.right_char1 g.right_char2
+- g.left_char3 g.left_char2 g.left_char1 g.right_kind1|g.right_char1
+- g.left_kind1|g.left_char1 g.right_char1 g.right_char2 g.right_char3
+- g.left_char4 g.left_char3 g.left_char2 g.left_char1
+- g.right_char1 g.right_char2 g.right_char3 g.right_char4
+- g.left_run1 g.right_kind1|g.right_char1|g.right_run1
+- g.left_kind1|g.left_char1 g.right_run1
+- g.left_kind1|g.left_run1 g.right_run1 g.right_run2
+- g.left_run2 g.left_run1 g.right_kind1|g.right_run1
+- g.left_run3 g.left_run1 g.right_kind1
+- g.left_kind1 g.right_run1 g.right_run3
+- g.left_chunk g.right_kind1|g.right_chunk|g.right_shape
+- g.left_shape g.right_chunk|g.right_shape|g.right_char1
+- g.left_char1 g.right_shape
+- g.left_neighbour g.left_shape g.right_shape
+- g.left_shape g.right_shape g.right_neighbour
+- g.left_known g.known g.right_known
+- g.left_known g.known g.right_char1
+- g.left_char1 g.known g.right_known
+- g.space g.margin
+- g.margin g.left_kind1 g.right_kind1
+- g.margin g.left_char1|g.right_char1|g.left_word|g.right_word
+- g.margin g.left_word_known g.right_word_known
+- g.left_longest g.spanning g.right_longest
+- g.left_longest|g.right_longest g.margin
+- g.over
+- g.left_word|g.right_word
+- g.left_word g.right_word|g.right_word_known
+- g.left_word_known g.right_word

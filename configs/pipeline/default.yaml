@@ -1,0 +1,2 @@
+description: Tokenizer, tagger and graph parser
+parser: mst

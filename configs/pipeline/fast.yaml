@@ -1,0 +1,2 @@
+description: Tokenizer, tagger and transition parser
+parser: malt

@@ -1,0 +1,1 @@
+"""From running text to tokens and sentences, and back."""

@@ -1,0 +1,1 @@
+"""The tokenizer: tokens, sentences and multiword tokens from running text."""
