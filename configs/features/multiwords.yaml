@@ -6,3 +6,5 @@
 - m.known m.multiword
 - m.multiword m.known m.stem_known
 - m.rule m.form m.shape|m.before|m.before_end|m.after|m.after_end|m.after_shape
+- m.rule m.known m.host_known
+- m.multiword m.known m.host_known

@@ -8,7 +8,7 @@ from arcwise.syntax.guides import Guide
 from arcwise.system.storage import Component
 
 HIDDEN = {"on_root", "on_word", "scale", "usual_upos", "settings", "training", "values", "classes"}
-HIDDEN |= {"outputs", "widths", "wildcards", "facts", "doubts"}
+HIDDEN |= {"outputs", "widths", "wildcards", "facts", "doubts", "lengths"}
 
 
 def describe_steps(steps: Iterable[Step]) -> dict[str, Any]:

@@ -4,18 +4,19 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from arcwise._core.prose.tokens import Affixes
-from arcwise._core.prose.units import FOLDED, Kind, Units
+from arcwise._core.prose.units import FOLDED, Units
 from arcwise._core.scoring.words import hash_text
 
 STEM = "\n"  # which no word can hold
 FEWEST_STEMS = 3  # that a rule must be seen with, before it is tried on others
+LEAST_SHARE = 0.03  # of the forms that it fits, that it must hold for
 
 
 class Rule(NamedTuple):
@@ -29,20 +30,15 @@ class Rule(NamedTuple):
         return "".join(self.words) == self.form
 
 
-def _read(text: str) -> tuple[Units, int, int]:
-    """The units, and where those of the text start and end."""
-    data = text.encode(errors="surrogateescape")
-    units = Units(data, np.array([len(data)], np.int32))
-    own = np.flatnonzero(units.classes != Kind.EDGE)
-    return (units, int(own[0]), int(own[-1]) + 1) if len(own) else (units, 0, 0)
+def _read(text: bytes) -> Units:
+    return Units(text, np.array([len(text)], np.int32))
 
 
 def _clusters(text: str) -> list[str]:
     if text.isascii() and text.isprintable():
         return list(text)
-    units, first, end = _read(text)
-    data = text.encode(errors="surrogateescape")
-    return [data[a:b].decode(errors="surrogateescape") for a, b in pairwise(units.starts[first : end + 1].tolist())]
+    starts = dict.fromkeys(_read(data := text.encode(errors="surrogateescape")).starts.tolist())
+    return [data[a:b].decode(errors="surrogateescape") for a, b in pairwise(starts)]
 
 
 def _folded(text: str) -> str:
@@ -69,26 +65,34 @@ def _generalised(rule: Rule) -> tuple[Rule, str]:
 
 
 def collect_rules(tokens: Iterable[tuple[str, tuple[str, ...]]]) -> list[Rule]:
-    """Enough rules for all these (form, words)."""
-    examples = sorted({Rule(_folded(form), tuple(map(_folded, words))) for form, words in set(tokens)})
+    """Enough rules for all these (form, words), where a plain token has no words."""
+    distinct = set(tokens)
+    examples = sorted({Rule(_folded(form), tuple(map(_folded, words))) for form, words in distinct if words})
+    forms = {_folded(form) for form, _ in distinct} if examples else ()
     general = [_generalised(example) for example in examples]
     stems = defaultdict(set)
     for rule, stem in general:
         stems[rule].add(stem)
-    pairs = zip(examples, general, strict=True)
-    return sorted({rule if len(stems[rule]) >= FEWEST_STEMS else own for own, (rule, _) in pairs})
+
+    @cache
+    def is_productive(rule: Rule) -> bool:
+        head, _, tail = rule.form.partition(STEM)
+        n_stems = len(stems[rule])
+        return n_stems >= FEWEST_STEMS and n_stems >= LEAST_SHARE * sum(
+            form.startswith(head) and form.endswith(tail) for form in forms
+        )
+
+    return sorted({rule if is_productive(rule) else own for own, (rule, _) in zip(examples, general, strict=True)})
 
 
 def affixes_of(rules: Sequence[Rule]) -> Affixes:
-    def measure(affix: str) -> tuple[int, int]:
-        units, first, end = _read(affix)
-        return end - first, int(units.hashes(np.array([[first, end]], np.int32))[0])
-
     rows = []
     for rule in rules:
-        head, stem, tail = rule.form.partition(STEM)
-        n_units, value = measure(head)
-        rows.append((n_units if stem else -1, value, *measure(tail), hash_text("\t".join([rule.form, *rule.words]))))
+        host = next((word for word in rule.words if STEM in word), rule.words[0])
+        head, *others = (
+            _read(part.encode()).measure() for own in (rule.form, host) for part in own.partition(STEM)[::2]
+        )
+        rows.append((hash_text("\t".join([rule.form, *rule.words])), head if STEM in host else (-1, head[1]), *others))
     return Affixes(rows)
 
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from arcwise._core.prose import gaps, tokens
 from arcwise._core.prose.dictionary import N_FACTS, Dictionary
+from arcwise._core.prose.sentences import choose_ends
 from arcwise._core.prose.spacing import write_tokens
 from arcwise._core.prose.units import Units
 from arcwise._core.scoring.logistic import log_odds
-from arcwise._core.text.scanner import MAX_WORDS
 from arcwise.features import Layout, Lexicon, Linear
 from arcwise.features.scopes import Scope, Start
 from arcwise.pipeline import Doc, Request, Stage
@@ -34,7 +34,8 @@ SCOPES = {
     )
 }
 NO_LAYOUT = Layout(Lexicon.blank(0))  # the kernels fill these scopes' tables themselves
-NEVER = -1e30
+NEVER = -1e4  # log odds
+LONGEST_SENTENCE = 1000  # the most that `longest` can be
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Tokenizer(Stage, Tokenizing):
     doubts: NDArray[np.uint8]  # a bit for each key of `gaps.survey`
     rules: Sequence[Rule]
     linears: dict[str, Linear]  # for each scope
-    threshold: float  # the log odds above which a sentence ends
+    by_length: NDArray[np.float32]  # what a sentence of so many tokens adds to the log odds of its end
     longest: int  # tokens in a sentence
     keep: list[str]
     abbreviations: list[str]
@@ -87,15 +88,20 @@ class Tokenizer(Stage, Tokenizing):
         assert block.place
         text = bytes(block.text)
         units, spans, own, odds = self._cut(text, ends, n_line_ends)
-        is_end = tokens.choose_ends(odds, own.words.starts, self.threshold, self.longest if n_line_ends > 1 else 2**30)
+        if n_line_ends > 1:
+            is_end = choose_ends(odds, own.words.starts, self.by_length[: self.longest + 1])
+        else:
+            is_end = np.zeros(len(spans), bool)
+            is_end[own.words.starts[1:] - 1] = True
         expanded, expansions = np.zeros(0, np.int32), []
         if self.rules:
             rows, pairs = own.match(self._tables[2])
             odds = log_odds(self.linears["multiwords"].scorer, rows)
-            pairs = pairs[np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > 0)]]
-            expanded, best = np.unique(pairs[:, 0], return_index=True)
-            chosen = zip(units.locate(spans[expanded]).tolist(), pairs[best, 1].tolist(), strict=True)
-            expansions = [expand(text[start:stop], self.rules[rule]) for (start, stop), rule in chosen]
+            order = np.flatnonzero(odds > 0)
+            best = dict(pairs[order[odds[order].argsort(kind="stable")]].tolist())  # each token's likeliest rule
+            expanded = np.array(sorted(best), np.int32)
+            chosen = zip(expanded.tolist(), units.locate(spans[expanded]).tolist(), strict=True)
+            expansions = [expand(text[start:stop], self.rules[best[token]]) for token, (start, stop) in chosen]
         where = ends, block.first_line, block.place
         return Tokenized(
             *write_tokens(units, spans, is_end.view(np.uint8), expanded, expansions, *where, n_line_ends, has_ranges)
@@ -108,9 +114,10 @@ class Tokenizer(Stage, Tokenizing):
         return int(units.locate(spans[edge + odds.argmax() + 1])[0]) if len(odds) else 0
 
     def component(self) -> Component:
-        meta = {"threshold": self.threshold, "longest": self.longest, "keep": self.keep}
+        meta = {"longest": self.longest, "keep": self.keep}
         meta |= {"abbreviations": self.abbreviations, "rules": [[rule.form, *rule.words] for rule in self.rules]}
         arrays: dict[str, NDArray[Any]] = {"dictionary": self.keys, "facts": self.facts, "doubts": self.doubts}
+        arrays["lengths"] = self.by_length
         return Component("tokenizer", meta, arrays, {name: own.component() for name, own in self.linears.items()})
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -131,7 +138,7 @@ def load(component: Component) -> Tokenizer:
     rules = [Rule(row[0] if row else "", tuple(row[1:])) for row in component.get("rules", list[list[str]])]
     keys, longest = component.array("dictionary", np.uint32, None), component.get("longest", int)
     keep, abbreviations = (component.get(name, list[str]) for name in ("keep", "abbreviations"))
-    if not (all(map(is_sound, rules)) and 1 <= longest <= MAX_WORDS and all([*keep, *abbreviations])):
+    if not (all(map(is_sound, rules)) and 2 <= longest <= LONGEST_SENTENCE and all([*keep, *abbreviations])):
         raise ValueError("the tokenizer has an impossible rule or limit")
     tokenizer = Tokenizer(
         keys,
@@ -139,7 +146,7 @@ def load(component: Component) -> Tokenizer:
         component.array("doubts", np.uint8, gaps.N_KEYS // 8),
         rules,
         {name: Linear.load(component.part(name), scope, NO_LAYOUT, 1) for name, scope in SCOPES.items()},
-        component.get("threshold", float),
+        component.array("lengths", np.float32, LONGEST_SENTENCE + 1),
         longest,
         keep,
         abbreviations,

@@ -29,15 +29,15 @@ from arcwise.system import settings as common
 from arcwise.system.threads import Threads
 from arcwise.tokenizer.corpus import PARAGRAPH, Corpus, Sentence, read_sentences
 from arcwise.tokenizer.counting import count_tokens, find_doubts, summarise
+from arcwise.tokenizer.lengths import fit_lengths
 from arcwise.tokenizer.multiwords import Rule, affixes_of, collect_rules, gives
-from arcwise.tokenizer.tokenizer import NO_LAYOUT, SCOPES, Tokenizer, is_sound
+from arcwise.tokenizer.tokenizer import LONGEST_SENTENCE, NO_LAYOUT, SCOPES, Tokenizer, is_sound
 from arcwise.tokenizer.variation import vary
 from arcwise.tokenizer.whole_tokens import WholeTokens
 from arcwise.treebank import DEFAULT_OPTIONS, ReadOptions, read_text
 
 N_PARTS = 20
-N_FOLDS = 4  # for the threshold
-THRESHOLDS = np.linspace(-3, 1, 41)
+N_FOLDS = 4  # for the scores of lengths
 
 Listed = list[Annotated[str, Meta(pattern=r"^\S(.*\S)?$", max_length=200)]]
 
@@ -49,7 +49,7 @@ class ClassifierSettings(TableSettings, frozen=True):
 class Settings(common.Settings, frozen=True):
     epochs: common.Count
     variation: common.Probability
-    longest_sentence: Annotated[int, Meta(ge=8, le=2000)]
+    longest_sentence: Annotated[int, Meta(ge=8, le=LONGEST_SENTENCE)]
     keep: Listed
     abbreviations: Listed
     tokens: ClassifierSettings
@@ -109,7 +109,7 @@ def train(settings: Settings, job: Job) -> Tokenizer:
         part[0]: Dictionary(*summarise(keys[owners != part[0]], truths[owners != part[0]])) for part in parts
     }
     doubts = find_doubts([corpus for _, _, corpus, _ in parts])
-    multiwords = ((token.form, token.words) for sentence in sentences for token in sentence if token.words)
+    multiwords = ((token.form, token.words) for sentence in sentences for token in sentence)
     rules = list(filter(is_sound, collect_rules(multiwords)))
     maker = _ExampleMaker(doubts.view(np.uint8), rules, WholeTokens(settings.keep, settings.abbreviations))
     made = [maker.make(corpus, dictionaries[n], own, -1 if is_varied else n) for n, is_varied, corpus, own in parts]
@@ -117,8 +117,8 @@ def train(settings: Settings, job: Job) -> Tokenizer:
     linears = {name: _fit(name, own, settings, job) for name, own in examples.items()}
     keys, facts = summarise(keys, truths)
     lists = settings.longest_sentence, settings.keep, settings.abbreviations
-    threshold = _choose_threshold(examples["sentences"], settings, job)
-    tokenizer = Tokenizer(keys, facts, np.packbits(doubts), rules, linears, threshold, *lists)
+    by_length = _score_lengths(examples["sentences"], settings, job)
+    tokenizer = Tokenizer(keys, facts, np.packbits(doubts), rules, linears, by_length, *lists)
     if job.dev and (figures := _score(tokenizer, job.dev)):
         job.dev_scores.update(figures)
         job.progress.note("on the dev data's text: " + ", ".join(f"{name} {f1:.2f}" for name, f1 in figures.items()))
@@ -182,9 +182,8 @@ def _fit(name: str, examples: Examples, settings: Settings, job: Job) -> Linear:
     return run_epochs(name, settings.epochs, trainer, job)[0]
 
 
-def _choose_threshold(examples: Examples, settings: Settings, job: Job) -> float:
-    """The one that finds the most whole sentences, by F1, in parts of the text that the classifier has not seen."""
-    folds = np.where(examples.parts < 0, -1, examples.parts % N_FOLDS)
+def _score_lengths(examples: Examples, settings: Settings, job: Job) -> NDArray[np.float32]:
+    """By the odds in parts of the text that the classifier has not seen."""
     # A varied copy follows its original, and is held out with it.
     owners = np.maximum.accumulate(examples.parts) % N_FOLDS
 
@@ -193,13 +192,8 @@ def _choose_threshold(examples: Examples, settings: Settings, job: Job) -> float
         return log_odds(_fit("sentences", rest, settings, Job(job.train, seed=job.seed)).scorer, examples.words)
 
     odds = np.choose(owners, list(Threads(job.threads).map(predict, range(N_FOLDS))))
-    odds[examples.words.starts[1:] - 1] = np.inf
-    odds, gold = odds[folds >= 0], np.flatnonzero(examples.gold[folds >= 0])
-
-    def f1(threshold: float) -> float:
-        found = np.flatnonzero(odds > threshold)
-        n_right = np.isin(found * len(odds) + np.diff(found, prepend=-1), gold * len(odds) + np.diff(gold, prepend=-1))
-        return 2 * int(n_right.sum()) / (len(found) + len(gold))
-
-    smoothed = np.convolve(np.pad([f1(threshold) for threshold in THRESHOLDS], 2, "edge"), np.ones(5), "valid")
-    return round(float(THRESHOLDS[np.argmax(smoothed - 0.005 * np.abs(THRESHOLDS))]), 1)
+    is_own, starts = examples.parts >= 0, examples.words.starts
+    lengths = np.diff(starts)[is_own[starts[:-1]]]
+    return fit_lengths(
+        odds[is_own], np.cumsum([0, *lengths], dtype=np.int32), examples.gold[is_own], settings.longest_sentence
+    )

@@ -10,13 +10,19 @@ from numpy.typing import NDArray
 LONGEST_ADDRESS = 2000  # bytes
 
 _CHARACTERS = r"[\w\-.~:/?#@!$&'*+,;=%|]"
-_REST_OF_URL = re.compile(rf"(?:{_CHARACTERS}*(?:\({_CHARACTERS}*\)|\[{_CHARACTERS}*\]))*(?:{_CHARACTERS}*[\w/=#%+~])?")
+_REST_OF_URL = re.compile(
+    rf"(?:{_CHARACTERS}*(?:\({_CHARACTERS}*\)|\[{_CHARACTERS}*\]))*(?:{_CHARACTERS}*[\w/=#%+~])?…?"
+)
 _NO_SPACE = re.compile(rb"\S{1,%d}" % LONGEST_ADDRESS)
 # What is sought, what must precede it when read backwards, and what must follow; None is the rest of a URL.
 _ADDRESSES = (
     (b"://", re.compile(rb"[A-Za-z]{2,16}"), None),
     (b"www.", re.compile(rb"(?![\w./@-])"), None),
-    (b"@", re.compile(rb"\w(?:[\w+-]|\.(?!\.))*(?<=\w)"), re.compile(rb"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}")),
+    (
+        b"@",
+        re.compile(rb"\.{0,3}\w(?:[\w+-]|\.(?!\.))*(?<=\w)"),
+        re.compile(rb"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}"),
+    ),
 )
 
 

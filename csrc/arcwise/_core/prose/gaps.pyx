@@ -154,9 +154,16 @@ cdef class Gaps:
         cdef const int32_t* offsets = self.units.offsets.data()
         cdef int32_t start, end = 0, span = 0, n_spans = kept.shape[0], next_kept = kept[0, 0] if n_spans else NO_PATH
         cdef Verdict verdict
+        cdef bint is_seldom_cut = not doubts[(LOWER << 6 | LOWER) << 1]
+        cdef int32_t limit = 0
         self.gaps.reserve(self.units.size // 3)
         for start in range(1, self.units.size):
             if kinds[start] <= SPACE:
+                continue
+            if kinds[start] == kinds[start - 1] == LOWER and is_seldom_cut and offsets[start] < limit and (
+                not doubts[context_key(self.units, start, start)]
+            ):
+                end = start + 1  # the usual case, which the rest would join too
                 continue
             verdict = usual_verdict(kinds[end - 1], kinds[start], start > end) if kinds[start - 1] != EDGE else CUT
             if kinds[start - 1] != EDGE and (
@@ -173,7 +180,7 @@ cdef class Gaps:
             if verdict != JOINED:
                 self.gaps.push_back(Gap(end, start, self.n_rows if verdict == DOUBTED else -1))
                 self.n_rows += verdict == DOUBTED
-            end = start + 1
+            end, limit = start + 1, min(next_kept, offsets[self.gaps.back().start] + LONGEST_TOKEN)
         self.gaps.push_back(Gap(end, self.units.size, -1))
         return 0
 

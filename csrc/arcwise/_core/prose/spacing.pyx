@@ -40,12 +40,12 @@ cdef class Writer:
     cdef int64_t line, offset, line_offset
 
     cdef inline int reserve(self, size_t size) except -1 nogil:
-        cdef size_t used
-        if <size_t>(self.limit - self.out) < size:
-            with gil:
-                used = self.out - &self.storage[0]
-                self.storage = np.concatenate([self.storage[:used], np.empty(used + size, np.int8)])
-                self.out, self.limit = &self.storage[used], &self.storage[0] + self.storage.shape[0]
+        return self.grow(size) if <size_t>(self.limit - self.out) < size else 0
+
+    cdef int grow(self, size_t size) except -1 with gil:
+        cdef size_t used = self.out - &self.storage[0]
+        self.storage = np.concatenate([self.storage[:used], np.empty(used + size, np.int8)])
+        self.out, self.limit = &self.storage[used], &self.storage[0] + self.storage.shape[0]
         return 0
 
     cdef inline void put(self, const void* text, size_t size) noexcept nogil:
@@ -234,7 +234,7 @@ def write_tokens(Units units not None, const int32_t[:, ::1] spans, const uint8_
     cdef int32_t[::1] n_sentences = counts
     if is_end.shape[0] != spans.shape[0] or expanded.shape[0] != len(expansions):
         raise ValueError("expected a decision for each token")
-    writer.storage = np.empty(2 * text.shape[0] + 32 * spans.shape[0] + LINE_ROOM, np.int8)
+    writer.storage = np.empty(3 * text.shape[0] + 48 * spans.shape[0] + LINE_ROOM, np.int8)
     writer.out = &writer.storage[0]
     writer.limit = writer.out + writer.storage.shape[0]
     writer.units, writer.offsets, writer.spans = units, units.offsets.data(), spans

@@ -8,7 +8,8 @@ from libcpp.vector cimport vector
 
 from arcwise._core.prose.dictionary cimport Dictionary, Entry, entry_of
 from arcwise._core.prose.units cimport (
-    CLOSE, DIGIT, EDGE, OPEN, QUOTE, SPACE, STOP, Units, as_array, bin_of, hash_of, shape_of,
+    CLOSE, DIGIT, EDGE, LONGEST_HASHED, OPEN, QUOTE, SPACE, STOP, Units, as_array, bin_of, hash_of, scrambled, shape_of,
+    sum_of,
 )
 from arcwise._core.scoring.words cimport Words, origin_of
 
@@ -23,7 +24,15 @@ cdef struct Token:
 
 cdef struct Candidate:
     uint32_t rule, form, shape, known, multiword, stem, stem_end, stem_known, before, before_end, after, after_end
-    uint32_t after_shape
+    uint32_t after_shape, host_known
+
+cdef struct Affix:
+    int32_t n_units
+    uint32_t value
+
+cdef struct Host:  # the word that has a rule's stem
+    uint32_t rule
+    Affix head, tail
 
 TOKEN_COLUMNS = (
     *"form shape suffix ending first last length space frequency casing opening closing".split(),
@@ -31,31 +40,34 @@ TOKEN_COLUMNS = (
 )
 CANDIDATE_COLUMNS = (
     *"rule form shape known multiword stem stem_end stem_known before before_end after after_end after_shape".split(),
+    "host_known",
 )
 
 
 cdef inline uint32_t affix_key(uint32_t head, uint32_t tail) noexcept nogil:
-    return head * 0x85EBCA6Bu + tail
+    return scrambled(head * 0x85EBCA6Bu + tail)
 
 
 @cython.final
 cdef class Affixes:
-    """Finds the rules that fit a token. Each is (units and hash of its head, those of its tail, its own hash).
+    """Finds the rules that fit a token.
 
+    Each is its own hash, then `Units.measure` of the token's head and tail, and of those of the word that has the stem.
     A head of -1 units is the whole token.
     """
 
     cdef vector[uint64_t] keys  # in order: the key of the affixes, then the rule
     cdef vector[int32_t] lengths  # each distinct pair
-    cdef vector[uint32_t] names
+    cdef vector[Host] hosts
     cdef vector[uint8_t] filter
 
     def __init__(self, rules):
         self.filter.resize(1 << FILTER_BITS)
-        keys = [affix_key(head, tail) for _, head, _, tail, _ in rules]
+        keys = [affix_key(head[1], tail[1]) for _, head, tail, _, _ in rules]
         self.keys = sorted([key << 32 | rule for rule, key in enumerate(keys)])
-        self.lengths = [length for pair in sorted({(rule[0], rule[2]) for rule in rules}) for length in pair]
-        self.names = [rule[4] for rule in rules]
+        self.lengths = [length for pair in sorted({(rule[1][0], rule[2][0]) for rule in rules}) for length in pair]
+        for name, _, _, head, tail in rules:
+            self.hosts.push_back(Host(name, Affix(head[0], head[1]), Affix(tail[0], tail[1])))
         for key in keys:
             self.filter[<uint32_t>key >> (32 - FILTER_BITS)] = True
 
@@ -131,15 +143,14 @@ cdef class Tokens:
                     if head + tail >= end - start:
                         continue
                     head = end - start if head < 0 else head
-                    key = affix_key(hash_of(self.units, start, start + head), hash_of(self.units, end - tail, end))
+                    key = affix_key(sum_of(self.units, start, start + head), sum_of(self.units, end - tail, end))
                     if not affixes.filter[key >> (32 - FILTER_BITS)]:
                         continue
                     place = lower_bound(affixes.keys.begin(), affixes.keys.end(), key << 32) - affixes.keys.begin()
                     while place < affixes.keys.size() and affixes.keys[place] >> 32 == key:
-                        rows.push_back(self.candidate(token, start + head, end - tail))
-                        rows.back().rule = affixes.names[<uint32_t>affixes.keys[place]]
                         pairs.push_back(token)
                         pairs.push_back(<uint32_t>affixes.keys[place])
+                        rows.push_back(self.candidate(token, start + head, end - tail, affixes.hosts[pairs.back()]))
                         place += 1
         cdef Words words = Words([0, rows.size()], len(CANDIDATE_COLUMNS), False)
         words.table[:2] = 0
@@ -147,7 +158,7 @@ cdef class Tokens:
             memcpy(<Candidate*>words.cells + 2, rows.data(), rows.size() * sizeof(Candidate))
         return words, as_array(pairs.data(), pairs.size(), np.int32).reshape(-1, 2)
 
-    cdef Candidate candidate(self, int32_t token, int32_t stem_start, int32_t stem_end) noexcept nogil:
+    cdef Candidate candidate(self, int32_t token, int32_t stem_start, int32_t stem_end, Host host) noexcept nogil:
         cdef Candidate row
         cdef int32_t start = self.spans[token, 0], end = self.spans[token, 1]
         row.form, row.shape = hash_of(self.units, start, end), shape_of(self.units, start, end)
@@ -156,6 +167,10 @@ cdef class Tokens:
         row.stem = hash_of(self.units, stem_start, stem_end)
         row.stem_end = hash_of(self.units, max(stem_start, stem_end - 2), stem_end)
         row.stem_known = (entry_of(self.dictionary, row.stem).frequency + 1) // 2
+        cdef uint32_t value = host.head.value * self.units.powers[min(stem_end - stem_start, <int32_t>LONGEST_HASHED)]
+        value += sum_of(self.units, stem_start, stem_end)
+        value = value * self.units.powers[min(host.tail.n_units, <int32_t>LONGEST_HASHED)] + host.tail.value
+        row.rule, row.host_known = host.rule, (entry_of(self.dictionary, scrambled(value)).frequency + 1) // 2
         row.before = row.before_end = row.after = row.after_end = row.after_shape = 0
         if token and self.units.kinds[start - 1] != EDGE:
             start, end = self.spans[token - 1, 0], self.spans[token - 1, 1]
@@ -165,24 +180,3 @@ cdef class Tokens:
             row.after, row.after_end = hash_of(self.units, start, end), hash_of(self.units, max(start, end - 2), end)
             row.after_shape = shape_of(self.units, start, end)
         return row
-
-
-def choose_ends(const float[::1] scores, const int32_t[::1] paragraphs, float threshold, int32_t longest):
-    """Whether a sentence ends after each token. One that would pass `longest` tokens ends at its likeliest place."""
-    if paragraphs.shape[0] == 0 or not np.array_equal(np.sort(np.clip(paragraphs, 0, len(scores))), paragraphs):
-        raise ValueError("the paragraphs do not fit the scores")
-    result = np.zeros(scores.shape[0], bool)
-    cdef uint8_t[::1] ends = result.view(np.uint8)
-    cdef int32_t paragraph, token, first, best, other
-    with nogil:
-        for paragraph in range(paragraphs.shape[0] - 1):
-            first = paragraphs[paragraph]
-            for token in range(first, paragraphs[paragraph + 1]):
-                if scores[token] > threshold or token + 1 == paragraphs[paragraph + 1]:
-                    ends[token], first = True, token + 1
-                elif token + 1 - first >= longest:
-                    best = token
-                    for other in range(token, first + longest // 8, -1):
-                        best = other if scores[other] > scores[best] else best
-                    ends[best], first = True, best + 1
-    return result

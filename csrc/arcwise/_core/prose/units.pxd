@@ -43,11 +43,20 @@ cdef const uint8_t* after_line_ends(const uint8_t* at, const uint8_t* end, int32
 cdef object as_array(const void* data, size_t size, dtype)
 
 
+cdef inline uint32_t sum_of(Units units, int32_t start, int32_t stop) noexcept nogil:
+    """A polynomial in the units' values, so that those of two spans give that of both together."""
+    start = max(start, stop - LONGEST_HASHED)
+    return units.prefixes[stop] - units.prefixes[start] * units.powers[stop - start]
+
+
+cdef inline uint32_t scrambled(uint32_t value) noexcept nogil:
+    value *= 0x9E3779B1u
+    return value ^ value >> 15
+
+
 cdef inline uint32_t hash_of(Units units, int32_t start, int32_t stop) noexcept nogil:
     """The same for any case, digits, Unicode normal form, and style of quotes."""
-    start = max(start, stop - LONGEST_HASHED)
-    cdef uint32_t value = (units.prefixes[stop] - units.prefixes[start] * units.powers[stop - start]) * 0x9E3779B1u
-    return value ^ value >> 15
+    return scrambled(sum_of(units, start, stop))
 
 
 cdef inline uint32_t shape_of(Units units, int32_t start, int32_t stop) noexcept nogil:

@@ -254,6 +254,11 @@ cdef class Units:
             values[i] = hash_of(self, spans[i, 0], spans[i, 1])
         return result
 
+    def measure(self):
+        """The number of units in a text of one paragraph, and their `sum_of`."""
+        cdef int32_t end = max(self.size - MARGIN, <int32_t>MARGIN)
+        return end - MARGIN, sum_of(self, MARGIN, end)
+
     def locate(self, spans):
         """Spans of units as spans of bytes."""
         return np.asarray(<int32_t[:self.size + 1]>self.offsets.data())[spans]
