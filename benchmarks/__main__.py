@@ -9,9 +9,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks import prose, sections
 from benchmarks.report import Report, cell
-from benchmarks.rows import ROWS, TREEBANKS
-from benchmarks.sections import SECTIONS, Bench
+from benchmarks.rows import PROSE_TREEBANKS, ROWS, TREEBANKS
+
+SECTIONS = sections.SECTIONS | prose.SECTIONS
 
 
 def read_options() -> argparse.Namespace:
@@ -22,7 +24,7 @@ def read_options() -> argparse.Namespace:
     add("--work", type=Path, default="build/benchmarks", help="for models and results (default: %(default)s)")
     add("--sections", nargs="*", choices=SECTIONS, default=list(SECTIONS), help="default: all; none just prints")
     add("--rows", nargs="+", choices=rows, default=rows, help="default: all")
-    add("--treebanks", nargs="+", default=TREEBANKS, metavar="NAME", help="for accuracy (default: %(default)s)")
+    add("--treebanks", nargs="+", metavar="NAME", help="for accuracy (default: those of docs/benchmarks.md)")
     add("--speed-treebank", default="en_ewt", metavar="NAME", help="for the rest (default: %(default)s)")
     add("--yardstick", type=Path, metavar="FILE", help="a UDPipe model (default: one trained once, kept in WORK)")
     add("--no-peer-tagger", action="store_true", help="do not train UDPipe's tagger, which takes long")
@@ -44,12 +46,13 @@ def main() -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     report = Report(options.work / "results.json")
     with tempfile.TemporaryDirectory(dir=options.work) as scratch:
-        bench = Bench(
+        bench = sections.Bench(
             data=options.data,
             work=options.work,
             scratch=Path(scratch),
             rows=[row for row in ROWS if row.name in options.rows],
-            treebanks=options.treebanks,
+            treebanks=options.treebanks or TREEBANKS,
+            prose_treebanks=options.treebanks or PROSE_TREEBANKS,
             speed_treebank=options.speed_treebank,
             yardstick=options.yardstick or options.work / f"{options.speed_treebank}.udpipe",
             scale=options.scale,

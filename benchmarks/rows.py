@@ -35,3 +35,4 @@ if find_spec("torch") is None:  # `make neural` installs it
     ROWS = [row for row in ROWS if not row.name.endswith(":neural")]
 
 TREEBANKS = ["en_ewt", "wo_wtb", "got_proiel", "ug_udt", "vi_vtb", "conllx_da"]
+PROSE_TREEBANKS = [*TREEBANKS[:5], "pt_dantestocks", "th_tud"]

@@ -34,6 +34,7 @@ class Bench:
     scratch: Path  # removed after the run
     rows: list[Row]
     treebanks: list[str]
+    prose_treebanks: list[str]
     speed_treebank: str
     yardstick: Path
     scale: float
@@ -68,6 +69,16 @@ class Bench:
     def output(self) -> Path:
         return self.scratch / "output.conllu"
 
+    def yardstick_rate(self) -> float:
+        if not self.yardstick.exists():
+            print("Training the yardstick, once; this takes some minutes.", file=sys.stderr)
+            measure(*YARDSTICK, "train", split_file(self.data / self.speed_treebank, "train"), self.yardstick)
+        text = self.text(YARDSTICK_WORDS)
+        return (
+            text.n_words
+            / measure(*YARDSTICK, "parse", self.yardstick, text.path, self.output, repeats=self.repeats).cpu
+        )
+
     def parse(self, row: Row, text: Corpus, *, threads: int = 1, repeats: int | None = None) -> Cost:
         command = (
             "parse",
@@ -90,7 +101,7 @@ def accuracy(bench: Bench) -> Results:
         gold, model = split_file(bench.data / treebank, "test"), bench.model_path(row, treebank)
         parsed = bench.scratch / f"{model.stem}.conllu"
         measure(ARCWISE, "parse", gold, "-m", model, "-o", parsed, "--threads", 1, *row.parse_options)
-        return cost, _scores(gold, parsed)["LAS"]
+        return cost, scores(gold, parsed)["LAS"]
 
     jobs = list(product(bench.rows, bench.treebanks))
     with ThreadPoolExecutor(bench.jobs) as pool:
@@ -123,22 +134,17 @@ def tagging(bench: Bench) -> Results:
         for name, command in taggers.items():
             cost = measure(*(text.path if part is INPUT else part for part in command), repeats=bench.repeats)
             measure(*(test if part is INPUT else part for part in command))
-            scores = _scores(gold, bench.output)
-            figures = {metric: scores[metric] for metric in ("UPOS", "XPOS", "UFeats", "Lemmas")}
+            found = scores(gold, bench.output)
+            figures = {metric: found[metric] for metric in ("UPOS", "XPOS", "UFeats", "Lemmas")}
             yield "Tagging", f"{treebank}, {name}", figures | {"Words/s": round(text.n_words / cost.cpu)}
 
 
-def _scores(gold: Path, system: Path) -> dict[str, float]:
+def scores(gold: Path, system: Path) -> dict[str, float]:
     return dict(json.loads(subprocess.check_output([ARCWISE, "evaluate", gold, system, "--json"]))["systems"][0])
 
 
 def speed(bench: Bench) -> Results:
-    if not bench.yardstick.exists():
-        print("Training the yardstick, once; this takes some minutes.", file=sys.stderr)
-        measure(*YARDSTICK, "train", split_file(bench.data / bench.speed_treebank, "train"), bench.yardstick)
-    text = bench.text(YARDSTICK_WORDS)
-    cost = measure(*YARDSTICK, "parse", bench.yardstick, text.path, bench.output, repeats=bench.repeats)
-    yardstick = text.n_words / cost.cpu
+    yardstick = bench.yardstick_rate()
     for row in bench.rows:
         text = bench.text(row.words)
         cost = bench.parse(row, text)

@@ -1,13 +1,26 @@
-"""UDPipe 1 as a process: `yardstick.py train TREEBANK MODEL [tagger]`, `yardstick.py parse MODEL IN OUT [tagger]`."""
+"""UDPipe 1 as a process: `yardstick.py train TREEBANK MODEL [PART]`, `yardstick.py parse MODEL IN OUT [PART]`."""
 
 import sys
 from pathlib import Path
 
 from ufal import udpipe
 
+NONE, DEFAULT = udpipe.Pipeline.NONE, udpipe.Pipeline.DEFAULT
+# For the tokenizer, the tagger and the parser. After one round of training, a network is as large as after all.
+TRAINING = {
+    "parser": (NONE, NONE, "iterations=1"),
+    "tagger": (NONE, DEFAULT, NONE),
+    "pipeline": ("epochs=5", DEFAULT, "iterations=1"),
+}
+PARSING = {
+    "parser": ("conllu", NONE, "beam_search=1"),
+    "tagger": ("conllu", DEFAULT, NONE),
+    "tokenizer": ("tokenize", NONE, NONE),
+    "pipeline": ("tokenize", DEFAULT, DEFAULT),
+}
+
 
 def train(treebank: str, model: str, part: str = "parser") -> None:
-    """The tagger has its defaults. The parser gets one iteration: the network is as large as after ten."""
     from xopen import xopen
 
     reader = udpipe.InputFormat.newConlluInputFormat()
@@ -17,14 +30,7 @@ def train(treebank: str, model: str, part: str = "parser") -> None:
     while reader.nextSentence(sentence := udpipe.Sentence(), error):
         sentences.push_back(sentence)
     _check(error)
-    trained = udpipe.Trainer.train(
-        "morphodita_parsito",
-        sentences,
-        udpipe.Sentences(),
-        "none",
-        *(("none", "iterations=1") if part == "parser" else ("", "none")),
-        error,
-    )
+    trained = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *TRAINING[part], error)
     _check(error)
     Path(model).write_bytes(trained)
 
@@ -34,9 +40,7 @@ def parse(model: str, source: str, target: str, part: str = "parser") -> None:
     if loaded is None:
         sys.exit(f"{model} is not a UDPipe model")
     error = udpipe.ProcessingError()
-    none = udpipe.Pipeline.NONE
-    steps = (none, "beam_search=1") if part == "parser" else (udpipe.Pipeline.DEFAULT, none)
-    pipeline = udpipe.Pipeline(loaded, "conllu", *steps, "conllu")
+    pipeline = udpipe.Pipeline(loaded, *PARSING[part], "conllu")
     Path(target).write_text(pipeline.process(Path(source).read_text("utf-8"), error), "utf-8")
     _check(error)
 

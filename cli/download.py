@@ -46,3 +46,5 @@ def download(
             progress.warn(f"this treebank is published without its words; the README in {found.folder} says more")
     # The licence binds the user, so it is shown even in a quiet run.
     say(found.notice)
+    for path in found.files:
+        typer.echo(path)

@@ -7,7 +7,9 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from models import DEV, TEST, TRAIN
 
+import arcwise
 from arcwise.treebank import download
 
 README = "# Summary\n\n=== Machine-readable metadata ===\nLicense: CC BY-SA 4.0\nIncludes text: yes\n"
@@ -43,7 +45,7 @@ def write_archive(path, members):
     with tarfile.open(path, "w:gz") as tar:
         for name, text in members.items():
             member = tarfile.TarInfo(f"UD_Wolof-WTB-r{download.RELEASE}/{name}")
-            member.size = len(text)
+            member.size = len(text.encode())
             tar.addfile(member, io.BytesIO(text.encode()))
 
 
@@ -147,3 +149,32 @@ def test_list(run):
     lines = run("download", "--list").stdout.splitlines()
     assert {"en_ewt\tUD_English-EWT", "no_bokmaal\tUD_Norwegian-Bokmaal"} <= set(lines)
     assert len(lines) == 319
+
+
+def test_a_named_treebank_is_downloaded_once_and_brings_its_dev_file(run, archive, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    splits = {
+        f"wo_wtb-ud-{name}.conllu": path.read_text()
+        for name, path in zip(download.SPLITS, (TRAIN, DEV, TEST), strict=True)
+    }
+    write_archive(archive, {"README.md": README, **splits})
+    result = run("train", "ud:wo_wtb", "-c", "fast", "-m", "wo.model", "--quiet")
+    assert (result.exit_code, result.stdout, result.stderr.count("Licence: CC BY-SA 4.0")) == (0, "", 1)
+    assert arcwise.load("wo.model").training["dev files"] == ["dev.conllu"]
+    archive.unlink()
+    assert run("parse", "ud:wo_wtb:test", "-m", "wo.model", "-o", "parsed.conllu").exit_code == 0
+    assert run("evaluate", "ud:wo_wtb:test", "parsed.conllu").stdout == run("evaluate", TEST, "parsed.conllu").stdout
+    assert arcwise.read("ud:wo_wtb:dev").to_conllu() == DEV.read_text()
+    assert "dev files" not in arcwise.train("tokenize", "ud:wo_wtb:train").training
+    assert sorted(os.listdir()) == ["parsed.conllu", "wo.model"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("ud:wo_wtb:dev", "no dev file; use ud:wo_wtb:train or"), ("ud:wo_wtb:tst", "no split"), ("ud:wo_wbt", "wo_wtb")],
+)
+def test_a_wrong_name_is_explained(run, name, cause, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    result = run("train", name, "-m", "model")
+    assert result.exit_code == 2
+    assert cause in result.stderr

@@ -235,7 +235,7 @@ def test_ud_scheme_agrees_with_the_official_scorer(tmp_path_factory, texts):
     )
     scores = evaluate(*paths).systems[0]
     assert scores.aligned_words == official["Words"].correct
-    for metric in ["UAS", "LAS", "CLAS", "MLAS", "BLEX"]:
+    for metric in ["Tokens", "Sentences", "Words", "UAS", "LAS", "CLAS", "MLAS", "BLEX"]:
         assert scores[metric] == 100 * official[metric].f1, metric
 
 

@@ -69,6 +69,10 @@ def small_model(kind, folder):
             return arcwise.train_tagger(DEV, settings=["epochs=1"])
         case "tagging-parser":
             return train(f"malt:fast {' '.join(SMALL)}", DEV, tagger=True)
+        case "pipeline":
+            return train(f"pipeline parser=malt:fast tagger.epochs=1 tagger.folds=2 {' '.join(SMALL)}", TRAIN)
+        case "tokenizer":
+            return train("tokenize", TRAIN)
         case "stack":
             return arcwise.stack(DEV, base="mst:fast", guides=["malt:fast"], folds=2, settings=["epochs=1"])
         case "mixture":
@@ -129,6 +133,36 @@ def test_treebanks_to_parse(folder, input_format, data, kind, skip_invalid):
             assert_trees((folder / "out").read_bytes().decode())
 
 
+PROSE = "\ufeffShe didn't go.\r\n\r\n\u201cSee www.a.org/(b),\u201d a@b.org\u200b \U0001f469\u200d\U0001f680\n".encode()
+
+
+@fuzz(150)
+@given(
+    content=damaged(PROSE) | st.lists(pieces).map(b"".join),
+    input_format=one_of([None, "raw", "lines"]),
+    skip=st.booleans(),
+)
+def test_prose(folder, content, input_format, skip):
+    (folder / "in").write_bytes(content)
+    (folder / "out").unlink(missing_ok=True)
+    options = {"input_format": input_format, "skip_invalid": skip, "offsets": True}
+    with may_refuse(DataError):
+        small_model("pipeline", folder).parse_files(folder / "in", folder / "out", threads=1, **options)
+        if not skip and (parsed := (folder / "out").read_bytes().decode()).startswith("# newdoc\n"):
+            assert_trees(parsed)
+            assert arcwise.read(folder / "out").text.encode() == content
+
+
+@fuzz(40)
+@given(content=one_of(SAMPLES["conllu"]).flatmap(damaged), misc=pieces)
+def test_treebanks_as_text(folder, content, misc):
+    (folder / "in").write_bytes(content.replace(b"SpaceAfter=No", b"SpacesAfter=\\u" + misc, 1))
+    with may_refuse(DataError):
+        doc = arcwise.read(folder / "in")
+        assert all(0 <= word.start <= word.end <= len(doc.text) for word in doc.words)
+        assert arcwise.train("tokenize", doc, settings=["epochs=1"], threads=1)("a b").text == "a b"
+
+
 @fuzz(40)
 @given(content=damaged(gzip.compress(CLEAN.read_bytes(), mtime=0)))
 def test_compressed_treebanks(folder, content):
@@ -151,7 +185,7 @@ def test_treebanks_to_train_on_and_score(folder, content, kind, skip_invalid):
 
 # Models
 
-KINDS = ["malt", "beam", "mst", "tagger", "tagging-parser", "stack", "mixture", "dmv"]
+KINDS = ["malt", "beam", "mst", "tokenizer", "tagger", "tagging-parser", "stack", "mixture", "dmv"]
 ODD_VALUES = [None, True, False, 0, 1, -1, 2, 255, 4097, 2**31 - 1, 2**31, 2**64, 0.5, 1e38, float("nan"), float("inf")]
 ODD_VALUES += ["", "x", "_", "a\tb\n", "\ud800", "malt", "mst", "dmv", "mixture", [], [[]], {}]
 
@@ -194,7 +228,9 @@ def forged(draw, value, root):
 
 def use(kind, path):
     with may_refuse(ModelError, DataError, UsageError):  # a sound model may not know the tags, or want a guide's file
-        if kind == "tagger":
+        if kind == "tokenizer":
+            assert arcwise.load(path)(PROSE.decode(), threads=1).text == PROSE.decode()
+        elif kind == "tagger":
             assert len(sentences(arcwise.load_tagger(path).tag(SALAD, threads=1))) == 4
         else:
             retag = {"retag": True} if kind == "tagging-parser" else {}

@@ -1,4 +1,6 @@
 # Whether a sentence ends after the token w.
+- w+1.first w.space
+- w.last w+1.first
 - w.form w.space w+1.first|w+1.form
 - w.form w+1.first w+1.casing
 - w.last w.space w+1.first w+1.form|w+1.opening|w+1.casing

@@ -142,12 +142,15 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model: {', '.join(step.name if step.kind == 'guide' else step.kind for step in self.steps)}>"
 
+    def to_bytes(self) -> bytes:
+        return storage.to_bytes(self.component())
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Stages hold C structures, so they travel in the file format."""
-        return _unpickle, (storage.to_bytes(self.component()),)
+        return from_bytes, (self.to_bytes(),)
 
 
-def _unpickle(data: bytes) -> Model:
+def from_bytes(data: bytes) -> Model:
     return _assemble(storage.from_bytes(data))
 
 

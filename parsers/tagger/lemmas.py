@@ -11,6 +11,7 @@ from arcwise.tagger.dictionary import Dictionary, distinct_pairs
 from arcwise.treebank import Batch, Field, Strings, checked_cells
 
 LONGEST_EDITED = 64  # characters; a longer lemma replaces its form whole
+CURLY = "\N{RIGHT SINGLE QUOTATION MARK}"
 
 _CASES: dict[str, Callable[[str], str]] = {"keep": str, "lower": str.lower, "capital": str.capitalize}
 
@@ -65,6 +66,23 @@ def usual_rules(forms: Strings, tags: Strings, rules: NDArray[np.int32]) -> Dict
     entries = np.stack([lemma_keys(forms, tags), rules.astype(np.uint64)], axis=1)[rules >= 0]
     entries, counts = np.unique(entries, axis=0, return_counts=True)
     return Dictionary.of(*entries[np.argsort(-counts, kind="stable")].T)
+
+
+def look_up_rules(
+    dictionary: Dictionary, forms: Strings, tags: Strings, defaults: NDArray[np.int32]
+) -> tuple[Strings, NDArray[np.int32]]:
+    """The forms to apply the rules to. One that is known only with a straight apostrophe is taken so."""
+    rules = dictionary.look_up(lemma_keys(forms, tags), np.full_like(defaults, -1))
+    if CURLY in "".join(forms.names):
+        curly = [code for code, name in enumerate(forms.names) if CURLY in name]
+        words = np.flatnonzero(np.isin(forms.codes, curly) & (rules < 0))
+        names = [forms.names[code].replace(CURLY, "'") for code in curly]
+        straight = Strings(np.searchsorted(curly, forms.codes[words]).astype(np.int32), names)
+        rules[words] = dictionary.look_up(lemma_keys(straight, Strings(tags.codes[words], tags.names)), rules[words])
+        codes = forms.codes.copy()
+        codes[words] = np.where(rules[words] < 0, codes[words], straight.codes + len(forms.names))
+        forms = Strings(codes, [*forms.names, *names])
+    return forms, np.where(rules < 0, defaults, rules)
 
 
 def lemma_keys(forms: Strings, tags: Strings) -> NDArray[np.uint64]:

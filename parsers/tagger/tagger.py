@@ -16,7 +16,7 @@ from arcwise.pipeline.filling import fill, given_cells, has_gaps
 from arcwise.system.storage import Component
 from arcwise.tagger.ambiguity import Ambiguity
 from arcwise.tagger.dictionary import Dictionary
-from arcwise.tagger.lemmas import apply_rules, lemma_keys
+from arcwise.tagger.lemmas import apply_rules, look_up_rules
 from arcwise.tagger.passes import TAGGED_FIELDS, Pass
 from arcwise.treebank import Field, Strings, word_indices
 
@@ -92,9 +92,8 @@ class Tagger(Tagging):
         columns, choices = {}, list(self.choose(words, given, odds))
         for own, chosen in zip(self.passes, choices, strict=True):
             if own.is_lemma and self.dictionary:
-                forms = doc.strings(Field.FORM)
-                rules = Strings(self.dictionary.look_up(lemma_keys(forms, choices[0]), chosen.codes), own.values)
-                columns[Field.LEMMA] = apply_rules(forms, rules)
+                forms, rules = look_up_rules(self.dictionary, doc.strings(Field.FORM), choices[0], chosen.codes)
+                columns[Field.LEMMA] = apply_rules(forms, Strings(rules, own.values))
             else:
                 columns |= {
                     field: Strings(chosen.codes, names) for field, names in zip(own.fields, own.cells, strict=True)

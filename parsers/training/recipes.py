@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import msgspec
+import numpy as np
 
 from arcwise.errors import UsageError
 from arcwise.learning import Job
 from arcwise.learning.folds import cross_predict
 from arcwise.models.model import Model, load_parser
 from arcwise.models.registry import KINDS, PARSERS
-from arcwise.pipeline import AFRESH, Stage, Step, run
+from arcwise.pipeline import AFRESH, Doc, Stage, Step, run
 from arcwise.system import config, storage
 from arcwise.system.config import Config, Layer, Overrides, suggest
 from arcwise.system.files import FilePath
+from arcwise.treebank import Field, Strings
 
 EARLIER_STAGES = ("tokenizer", "tagger")  # each has the name of its kind
 PIPELINE = "pipeline"  # a parser with all of them
@@ -125,8 +127,24 @@ def prepare(plans: Iterable[Plan], job: Job, prior: Model | None = None) -> tupl
         old = prior.step(plan.name) if prior else None
         folds = replace(job, prior=old.stage if old else None, cluster=None).within(plan.name)
         train = cross_predict(folds, plan.learn, plan.settings.folds, f"folds of the {plan.name}")
-        job = replace(job, train=train, dev=job.dev and run([step.stage], job.dev, AFRESH))
+        job = replace(job, train=_with_every_tag(train), dev=job.dev and run([step.stage], job.dev, AFRESH))
     return steps, job
+
+
+def _with_every_tag(doc: Doc) -> Doc:
+    """One word keeps each tag that no fold has chosen, or a parser would refuse that tag from its own tagger."""
+    tags = dict(doc.tags)
+    for field in tags.keys() & {Field.UPOS, Field.XPOS}:
+        (codes, names), (gold, gold_names) = doc.strings(field), doc.batch.strings(field)
+        codes, names, counts = codes.copy(), list(names), np.bincount(codes).tolist()
+        for code, name in enumerate(gold_names):
+            if name not in (*names, "_"):
+                word = max(np.flatnonzero(gold == code).tolist(), key=lambda word: counts[codes[word]] > 1)
+                counts[codes[word]] -= 1
+                codes[word] = len(names)
+                names, counts = [*names, name], [*counts, 1]
+        tags[field] = Strings(codes, names)
+    return replace(doc, tags=tags)
 
 
 def earlier_of(recipes: Sequence[Recipe]) -> tuple[Plan, ...]:
