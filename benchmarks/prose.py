@@ -71,7 +71,11 @@ def prose_speed(bench: Bench) -> Results:
         measure(ARCWISE, "convert", corpus.path, "--to", "raw", "-o", text)
         cost = measure(*command, repeats=bench.repeats)
         rate = corpus.n_words / cost.cpu
-        figures = {"Words": corpus.n_words, "Words/s": round(rate), "UDPipe words/s": round(yardstick)}
+        figures: dict[str, float] = {
+            "Words": corpus.n_words,
+            "Words/s": round(rate),
+            "UDPipe words/s": round(yardstick),
+        }
         figures |= {"Times UDPipe": rate / yardstick, "Peak MB": round(cost.peak_mb)}
         yield f"Running text of {treebank}", row, figures
 

@@ -14,7 +14,7 @@ from arcwise.system.config import feature_sets, list_presets
 DATA = Path(__file__).parents[1] / "data"
 TRAIN, DEV, TEST = (DATA / f"sample-{split}.conllu" for split in ("train", "dev", "test"))
 
-GROUPS = ("malt", "mst", "stack", "tag", "adapt", "induce")
+GROUPS = ("malt", "mst", "stack", "tag", "tokenize", "adapt", "induce")
 
 
 @pytest.fixture(scope="module", params=["malt", "mst"])

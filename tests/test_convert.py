@@ -237,5 +237,5 @@ def test_skipped_text_keeps_the_lines_of_the_rest():
     assert [batch.error("", 0, 2).line, batch.error("", 1, 1).line, batch.canonical.error("", 1).line] == [1, 4, 4]
 
 
-def test_text_cannot_be_written(run):
-    assert run("convert", "--to", "text", input=CONLLU).exit_code == 2
+def test_running_text_cannot_be_read(run):
+    assert "tokenizer" in run("convert", "--from", "raw", input="Hi").stderr

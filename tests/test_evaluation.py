@@ -56,7 +56,8 @@ def test_each_metric_in_both_schemes(score):
     assert (ud.words, conllx.words) == (7, 6)
     words = {"UAS": 600 / 7, "LAS": 500 / 7, "LAS_full": 400 / 7, "LAS_base": 500 / 7, "LA": 600 / 7}
     content = dict.fromkeys(["CLAS", "MLAS", "BLEX"], 500 / 6)
-    assert ud.metrics == pytest.approx(tags | words | content | {"UEM": 50, "LEM": 50, "root": 100})
+    cuts = dict.fromkeys(["Tokens", "Sentences", "Words"], 100)
+    assert ud.metrics == pytest.approx(tags | words | content | cuts | {"UEM": 50, "LEM": 50, "root": 100})
     words = {"UAS": 100, "LAS": 400 / 6, "LAS_full": 400 / 6, "LAS_base": 500 / 6, "LA": 400 / 6}
     assert conllx.metrics == pytest.approx(words | {"UEM": 100, "LEM": 50, "root": 100} | tags)
 

@@ -228,7 +228,7 @@ def test_pipe_gives_what_calls_give(model):
     docs = list(model.pipe(texts, offsets=True))
     assert [doc.to_conllu() for doc in docs] == [model(text, offsets=True).to_conllu() for text in texts]
     assert [docs[4].text[word.start : word.end] for word in docs[4].words] == [word.form for word in docs[4].words]
-    with pytest.raises(DataError, match="text 4, .*line 2"):
+    with pytest.raises(DataError, match=r"text 4, .*line 2"):
         list(model.pipe(["a", "b", "c", "d\n\ud800", "e"]))
 
 
@@ -305,3 +305,14 @@ def test_self_training_takes_prose(run, tmp_path):
 def test_curly_quotes_are_read_as_the_straight_ones_of_training(model):
     straight, curly = (model(f"She didn{mark}t open the window.").columns() for mark in "'\u2019")
     assert all((straight[name] == curly[name]).all() for name in ("upos", "lemma", "feats", "head", "deprel"))
+
+
+def test_a_ud_treebank_without_punctuation_still_gets_it_right():
+    def unpunctuated(sentence):
+        words = [word for word in sentence.words if word.upos != "PUNCT"]
+        ids = {0: 0} | {word.id: number for number, word in enumerate(words, 1)}
+        return [{"form": w.form, "upos": w.upos, "head": ids[w.head], "deprel": w.deprel} for w in words]
+
+    bare = arcwise.Doc.from_words([*map(unpunctuated, arcwise.read(TRAIN).sentences)] * 3)
+    doc = arcwise.train("pipeline", bare, config="fast")("She opened the window, and the kettle boiled.")
+    assert [word.form for word in doc.words if word.upos == "PUNCT" and word.deprel == "punct"] == [",", "."]

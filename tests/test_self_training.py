@@ -105,7 +105,7 @@ def test_bad_usage(self_train, text, options, cause):
 
 
 def test_empty_text_is_refused(self_train, tmp_path, saved):
-    (tmp_path / "empty").write_text("# only a comment\n")
+    (tmp_path / "empty").write_text("# sent_id = only a comment\n")
     assert "no sentences" in self_train(tmp_path / "empty", "--teacher", saved / "mst").stderr
     assert not (tmp_path / "new").exists()
 

@@ -16,12 +16,13 @@ from arcwise.learning import Job
 from arcwise.models.model import Model, load_parser
 from arcwise.models.registry import KINDS
 from arcwise.pipeline import Doc
+from arcwise.pipeline.doc import concatenate
 from arcwise.pipeline.stage import Request, check_abilities, stages_of, tokenizer_of
 from arcwise.progress import Progress
 from arcwise.syntax.guides import GuideFile
 from arcwise.system.config import Overrides
 from arcwise.system.files import FilePath, codec_name
-from arcwise.training.data import TrainOptions, concatenate, digest, record_of, start_job
+from arcwise.training.data import TrainOptions, digest, record_of, start_job
 from arcwise.training.recipes import Recipe, prepare
 from arcwise.treebank import FormatName, Source, Sources, Trees, listed, map_batches, source_name
 from arcwise.treebank.blocks import HeldText, check_one_pipe, is_file, is_standard_input

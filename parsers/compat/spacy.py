@@ -38,7 +38,7 @@ class Component:
         self._path, self._tokens, self._threads = path, tokens, threads
 
     @cached_property
-    def model(self) -> Model:
+    def _model(self) -> Model:
         """Loaded on first use, since a saved pipeline has its own copy, and the path may be another machine's."""
         if self._path is None:
             raise UsageError('name a model, as in nlp.add_pipe("arcwise", config={"model": "en.model"})')
@@ -54,7 +54,7 @@ class Component:
     def _cut_anew(self, docs: Sequence[Doc]) -> Iterator[Doc]:
         texts = [doc.text for doc in docs]
         for old, text, parsed in zip(
-            docs, texts, self.model.pipe(texts, format="raw", threads=self._threads), strict=True
+            docs, texts, self._model.pipe(texts, format="raw", threads=self._threads), strict=True
         ):
             sentences = parsed.sentences
             spans = list(dict.fromkeys((word.start, word.end) for sentence in sentences for word in sentence.words))
@@ -69,16 +69,16 @@ class Component:
             [[" ".join(token.text.split()) for token in own[a:b]] for a, b in pairwise(bounds) if a < b]
             for own, bounds in zip(words, self._sentence_bounds(docs, words), strict=True)
         )
-        for doc, own, parsed in zip(docs, words, self.model.pipe(sentences, threads=self._threads), strict=True):
+        for doc, own, parsed in zip(docs, words, self._model.pipe(sentences, threads=self._threads), strict=True):
             yield _fill(doc, parsed.sentences, [token.i for token in own])
 
     def _sentence_bounds(self, docs: Sequence[Doc], words: Sequence[list[Token]]) -> Iterator[list[int]]:
         """Those that an earlier component set, or else the tokenizer's, or else none."""
-        are_open = [not doc.has_annotation("SENT_START") and bool(self.model.step("tokenizer")) for doc in docs]
+        are_open = [not doc.has_annotation("SENT_START") and bool(self._model.step("tokenizer")) for doc in docs]
         texts = [doc.text for doc, is_open in zip(docs, are_open, strict=True) if is_open]
         cut: Iterator[arcwise.Doc] = iter(())
         if texts:
-            cut = self.model.up_to("tokenizer").pipe(texts, format="raw", threads=self._threads)
+            cut = self._model.up_to("tokenizer").pipe(texts, format="raw", threads=self._threads)
         for doc, own, is_open in zip(docs, words, are_open, strict=True):
             starts = (
                 [sentence.words[0].start for sentence in next(cut).sentences]
@@ -89,18 +89,18 @@ class Component:
             yield [0, *(bisect_left(offsets, start) for start in starts), len(own)]
 
     def to_bytes(self, **options: Any) -> bytes:
-        return self.model.to_bytes()
+        return self._model.to_bytes()
 
     def from_bytes(self, data: bytes, **options: Any) -> Self:
-        self.model = from_bytes(data)
+        self._model = from_bytes(data)
         return self
 
     def to_disk(self, path: str | Path, **options: Any) -> None:
         Path(path).mkdir(exist_ok=True)
-        self.model.save(Path(path, FILE))
+        self._model.save(Path(path, FILE))
 
     def from_disk(self, path: str | Path, **options: Any) -> Self:
-        self.model = load_parser(Path(path, FILE))
+        self._model = load_parser(Path(path, FILE))
         return self
 
 

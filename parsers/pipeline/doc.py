@@ -189,6 +189,13 @@ class _Part(Doc):
         return self.__dict__[name]
 
 
+def concatenate(docs: Sequence[Doc]) -> Doc:
+    """Their text, and their trees if the first has any."""
+    if docs[0].parse is None:
+        return Doc(Batch.concatenate(doc.batch for doc in docs))
+    return Doc.of_trees(Trees.concatenate([doc.trees for doc in docs]))
+
+
 def read(files: Sources, *, format: FormatName | None = None, encoding: str = "utf-8") -> Doc:
     """Reads treebanks whole. The format is by default the one that the first file's name tells, or else CoNLL."""
     files = listed(files)

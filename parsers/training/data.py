@@ -17,6 +17,7 @@ from arcwise.learning import Job
 from arcwise.learning.checkpoints import Checkpoint
 from arcwise.models.registry import KINDS
 from arcwise.pipeline import Doc
+from arcwise.pipeline.doc import concatenate
 from arcwise.progress import WARNINGS, Progress
 from arcwise.system.threads import Workers, usable_cpus
 from arcwise.training.recipes import Plan
@@ -98,12 +99,6 @@ def start_job(
         checkpoint.open({**identity, **facts, **data}, progress)
     threads, cluster = options.get("threads") or usable_cpus(), options.get("cluster")
     return Job(doc, dev, seed, threads, progress, by_sentence, checkpoint=checkpoint, cluster=cluster, reading=reading)
-
-
-def concatenate(docs: Sequence[Doc]) -> Doc:
-    if docs[0].parse is None:
-        return Doc(Batch.concatenate(doc.batch for doc in docs))
-    return Doc.of_trees(Trees.concatenate([doc.trees for doc in docs]))
 
 
 def digest(doc: Doc) -> str:

@@ -18,6 +18,7 @@ from arcwise.pipeline import AFRESH, Doc, Stage, Step, run
 from arcwise.system import config, storage
 from arcwise.system.config import Config, Layer, Overrides, suggest
 from arcwise.system.files import FilePath
+from arcwise.training.punctuation import vary_punctuation
 from arcwise.treebank import Field, Strings
 
 EARLIER_STAGES = ("tokenizer", "tagger")  # each has the name of its kind
@@ -123,6 +124,7 @@ def prepare(plans: Iterable[Plan], job: Job, prior: Model | None = None) -> tupl
     for plan in plans:
         steps.append(step := plan.train(job, prior))
         if plan.kind == "tokenizer":  # later stages learn from the treebank's own words
+            job = vary_punctuation(job) if plan.settings.variation else job
             continue
         old = prior.step(plan.name) if prior else None
         folds = replace(job, prior=old.stage if old else None, cluster=None).within(plan.name)
