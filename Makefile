@@ -1,4 +1,4 @@
-# make demo [TRAIN=FILE DEV=FILE TEST=FILE]   train, stack, vote and report
+# make demo [TRAIN=FILE DEV=FILE TEST=FILE]   train, stack, vote, report and parse prose
 # make test [ARGS=...]                        run the tests
 # make lint                                   check style and types
 # make fuzz [MINUTES=10]                      fuzz the readers under AddressSanitizer
@@ -26,7 +26,8 @@ TEST ?= $(DEV)
 
 demo:
 	$(if $(TEST),,$(error give a file to parse and score too: make demo TRAIN=FILE TEST=FILE))
-	$(MAKE) -f examples/Makefile ARCWISE=$(BIN)/arcwise OUT=$(DEMO) TRAIN="$(TRAIN)" DEV="$(DEV)" TEST="$(TEST)"
+	$(MAKE) -f examples/Makefile ARCWISE=$(BIN)/arcwise OUT=$(DEMO) TRAIN="$(TRAIN)" DEV="$(DEV)" TEST="$(TEST)" \
+		all prose
 	@echo "Now open $(DEMO)/report.html"
 
 test:

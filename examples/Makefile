@@ -2,12 +2,14 @@
 #
 #   make -j2 -f examples/Makefile TRAIN=train.conllu TEST=test.conllu [DEV=dev.conllu] [PRESET=classic] [OUT=folder]
 #
-# The goal `stacks` stops before the vote and the report. Use one OUT for each treebank and preset.
+# The goal `stacks` stops before the vote and the report, and `prose` parses and draws the running text in STORY.
+# Use one OUT for each treebank and preset.
 
 ARCWISE = arcwise
 OUT = build/example
 PRESET = default
 FOLDS = 10
+STORY = $(dir $(lastword $(MAKEFILE_LIST)))story.txt
 TRAINING = $(if $(DEV),--dev "$(DEV)") $(if $(THREADS),--threads $(THREADS))
 
 STACKS = mst malt mst-guided-by-malt malt-guided-by-mst
@@ -16,7 +18,7 @@ parses = $(1:%=$(OUT)/%.conllu)
 
 $(if $(and $(TRAIN),$(TEST)),,$(error give a treebank: TRAIN=FILE TEST=FILE))
 
-.PHONY: all stacks
+.PHONY: all stacks prose
 .SECONDARY:
 
 all: $(call parses,$(STACKS) $(VOTERS) vote) $(OUT)/report.html
@@ -24,6 +26,10 @@ all: $(call parses,$(STACKS) $(VOTERS) vote) $(OUT)/report.html
 
 stacks: $(call parses,$(STACKS))
 	$(ARCWISE) evaluate "$(TEST)" $^
+
+prose: $(OUT)/pipeline.model
+	$(ARCWISE) parse "$(STORY)" -m $< -o $(OUT)/story.conllu
+	$(ARCWISE) show $(OUT)/story.conllu -s 1
 
 $(OUT)/report.html: $(call parses,$(STACKS) vote)
 	$(ARCWISE) evaluate "$(TEST)" $^ --report $@ > /dev/null
@@ -39,8 +45,9 @@ $(OUT)/malt.model:          HOW = malt train -c $(PRESET)
 $(OUT)/mst-fast.model:      HOW = mst train -c fast
 $(OUT)/malt-accurate.model: HOW = malt train -c accurate
 $(OUT)/malt-eager.model:    HOW = malt train --set system=arc-eager
+$(OUT)/pipeline.model:      HOW = train
 
-$(VOTERS:%=$(OUT)/%.model): $(TRAIN) $(DEV)
+$(VOTERS:%=$(OUT)/%.model) $(OUT)/pipeline.model: $(TRAIN) $(DEV)
 	@mkdir -p $(OUT)
 	$(ARCWISE) $(HOW) "$(TRAIN)" $(TRAINING) -m $@
 

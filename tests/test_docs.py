@@ -19,7 +19,7 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # These need a network, a cluster, PyTorch or a build, or write to the home folder.
 SKIPPED_BLOCK = re.compile(r"--cluster|cluster=|sbatch|SLURM|neural|transformer|~/|cibuildwheel")
-SKIPPED_LINE = re.compile(r"^(make|pip|python -m benchmarks|.*\.ci/|.*arcwise download (?!--list)).*\n", re.MULTILINE)
+SKIPPED_LINE = re.compile(r"^(make|pip|python -m benchmarks|.*\.ci/|.*arcwise download (?!--list)|.* ud:).*\n", re.MULTILINE)
 PLACEHOLDERS = {"features NAME": "features moves"}
 
 # The files that the examples take for granted.
@@ -29,7 +29,7 @@ COPIES = {
     TEST: "test.conllu test.conll text.conllu text.conllu.gz tagged.conllu more.conllu.gz gothic.conllu "
     "flights-dev.conllu en_ewt/test.conllu",
 }
-MODELS = {"malt:fast": "my.model web.model", "mst:fast": "mst.model stack.model"}
+MODELS = {"malt:fast": "my.model web.model", "mst:fast": "mst.model stack.model", "pipeline:fast": "en.model"}
 PARSES = {
     ("malt:fast", TEST): "malt.conllu parsed.conllu",
     ("mst:fast", TEST): "mst.conllu mst.conllu.gz",
@@ -65,6 +65,7 @@ def files(tmp_path_factory):
         for name in names.split():
             trained(spec).parse_files(source, folder / name)
     (folder / "words.txt").write_text("\n".join(" ".join(row[1] for row in s) for s in sentences(TEST.read_text())))
+    shutil.copy(ROOT / "examples" / "story.txt", folder)
     (folder / "old.tab").write_text("Café\tNN\t0\troot\n", encoding="latin-1")
     return folder
 

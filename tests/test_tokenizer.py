@@ -140,7 +140,7 @@ def test_a_rule_carries_over_to_new_stems():
 
 def test_a_treebank_without_punctuation_learns_it_from_varied_copies():
     text = 'Bocu "lemo kud" fog, ke (delm) moku. Geld budo?'
-    plain = lambda chance: " ".join(nonsense(chance) for _ in range(7))  # noqa: E731
+    plain = lambda chance: " ".join(nonsense(chance) for _ in range(chance.randint(3, 15)))  # noqa: E731
     assert cut(learned(plain), text) == 'Bocu " lemo kud " fog , ke ( delm ) moku . | Geld budo ?'
     assert cut(learned(plain, settings=["variation=0"]), text) == text
 

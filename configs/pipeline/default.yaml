@@ -1,2 +1,4 @@
 description: Tokenizer, tagger and graph parser
 parser: mst
+tagger:
+  folds: 4

@@ -1,2 +1,4 @@
 description: Tokenizer, tagger and transition parser
 parser: malt
+tagger:
+  folds: 4
