@@ -40,9 +40,9 @@ def treebank(sentences):
     return arcwise.Doc.from_conllu("\n".join([*lines, ""]))
 
 
-def learned(make_sentence, **options):
+def learned(make_sentence, n_sentences=400, **options):
     chance = random.Random(1)
-    return arcwise.train("tokenize", treebank(make_sentence(chance) for _ in range(400)), **options)
+    return arcwise.train("tokenize", treebank(make_sentence(chance) for _ in range(n_sentences)), **options)
 
 
 def nonsense(chance):
@@ -141,7 +141,7 @@ def test_a_rule_carries_over_to_new_stems():
 def test_a_treebank_without_punctuation_learns_it_from_varied_copies():
     text = 'Bocu "lemo kud" fog, ke (delm) moku. Geld budo?'
     plain = lambda chance: " ".join(nonsense(chance) for _ in range(chance.randint(3, 15)))  # noqa: E731
-    assert cut(learned(plain), text) == 'Bocu " lemo kud " fog , ke ( delm ) moku . | Geld budo ?'
+    assert cut(learned(plain, 1500), text) == 'Bocu " lemo kud " fog , ke ( delm ) moku . | Geld budo ?'
     assert cut(learned(plain, settings=["variation=0"]), text) == text
 
 
