@@ -316,3 +316,8 @@ def test_a_ud_treebank_without_punctuation_still_gets_it_right():
     bare = arcwise.Doc.from_words([*map(unpunctuated, arcwise.read(TRAIN).sentences)] * 3)
     doc = arcwise.train("pipeline", bare, config="fast")("She opened the window, and the kettle boiled.")
     assert [word.form for word in doc.words if word.upos == "PUNCT" and word.deprel == "punct"] == [",", "."]
+
+
+def test_a_word_in_place_of_spaces_is_no_text():
+    rows = "1\tup\t_\t_\t_\t_\t_\t_\t_\tSpacesAfter=No|SpaceAfter=No\n2\t!\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    assert rebuilt(rows) == "up! "

@@ -40,6 +40,12 @@ cdef Span find_item(const uint8_t* at, const uint8_t* end, const char* key) noex
     return Span(NULL, 0)
 
 
+cdef inline Span find_spaces(const uint8_t* at, const uint8_t* end, const char* key) noexcept nogil:
+    """A word is no white space, but a slip such as `SpacesAfter=No`."""
+    cdef Span value = find_item(at, end, key)
+    return Span(NULL, 0) if value.size and <uint8_t>((value.data[0] | 32) - c"a") < 26 else value
+
+
 cdef int put_unescaped(string& out, Span text) except -1 nogil:
     cdef int32_t at = 0, n_digits
     cdef uint32_t point
@@ -122,13 +128,13 @@ cdef class Rebuilder:
         cdef const uint8_t* misc = at + line.tabs[N_TABS - 1] + 1
         cdef const uint8_t* end = at + line.size
         cdef Span form = Span(at + line.tabs[0] + 1, line.tabs[1] - line.tabs[0] - 1), spelled = Span(NULL, 0)
-        cdef Span after = find_item(misc, end, b"SpacesAfter=")
+        cdef Span after = find_spaces(misc, end, b"SpacesAfter=")
         cdef bint is_glued = find_item(misc, end, b"SpaceAfter=No").data != NULL or after.data and not after.size
         cdef int32_t start, i
         if self.owed != NOTHING and (opens_paragraph or self.owed == A_SPACE):
             self.out.append(<const char*>b"\n\n" if opens_paragraph else <const char*>b" ")
         if self.style == RAW:
-            put_unescaped(self.out, find_item(misc, end, b"SpacesBefore="))
+            put_unescaped(self.out, find_spaces(misc, end, b"SpacesBefore="))
             spelled = find_item(misc, end, b"SpacesInToken=")
         start = self.out.size()
         if spelled.data:
