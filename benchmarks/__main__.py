@@ -24,6 +24,13 @@ def read_options() -> argparse.Namespace:
     add("--work", type=Path, default="build/benchmarks", help="for models and results (default: %(default)s)")
     add("--sections", nargs="*", choices=SECTIONS, default=list(SECTIONS), help="default: all; none just prints")
     add("--rows", nargs="+", choices=rows, default=rows, help="default: all")
+    add(
+        "--presets",
+        nargs="+",
+        default=["default", "fast"],
+        metavar="NAME",
+        help="of `arcwise train`; any other NAME is a model of yours, WORK/pipeline-NAME.TREEBANK.model",
+    )
     add("--treebanks", nargs="+", metavar="NAME", help="for accuracy (default: those of docs/benchmarks.md)")
     add("--speed-treebank", default="en_ewt", metavar="NAME", help="for the rest (default: %(default)s)")
     add("--yardstick", type=Path, metavar="FILE", help="a UDPipe model (default: one trained once, kept in WORK)")
@@ -53,6 +60,7 @@ def main() -> None:
             rows=[row for row in ROWS if row.name in options.rows],
             treebanks=options.treebanks or TREEBANKS,
             prose_treebanks=options.treebanks or PROSE_TREEBANKS,
+            presets=options.presets,
             speed_treebank=options.speed_treebank,
             yardstick=options.yardstick or options.work / f"{options.speed_treebank}.udpipe",
             scale=options.scale,

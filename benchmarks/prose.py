@@ -10,7 +10,7 @@ from benchmarks.corpus import split_file
 from benchmarks.process import measure
 from benchmarks.sections import ARCWISE, YARDSTICK, Bench, Results, scores
 
-PRESETS = ("default", "fast")
+SPEED_WORDS = {"fast": 2_000_000, "default": 1_000_000, "neural": 1_000_000, "transformer": 50_000}
 SPACY = ("env", "OPENBLAS_NUM_THREADS=1", sys.executable, Path(__file__).with_name("spacy_peer.py"))
 
 
@@ -26,25 +26,30 @@ def train(bench: Bench, preset: str, treebank: str, threads: int = 1) -> float:
 
 
 def prose_accuracy(bench: Bench) -> Results:
-    def train_and_score(job: tuple[str, str]) -> dict[str, float]:
-        train(bench, *job)
+    def train_and_score(job: tuple[str, str]) -> tuple[dict[str, float], dict[str, float]]:
         gold, model = split_file(bench.data / job[1], "test"), model_path(bench, *job)
+        if job[0] in SPEED_WORDS:
+            train(bench, *job)
         text, parsed = (bench.scratch / f"{model.stem}.{suffix}" for suffix in ("txt", "conllu"))
         measure(ARCWISE, "convert", gold, "--to", "raw", "-o", text)
         measure(ARCWISE, "parse", text, "-m", model, "-o", parsed, "--threads", 1)
-        return scores(gold, parsed)
+        from_text = scores(gold, parsed)
+        measure(ARCWISE, "parse", gold, "--retag", "-m", model, "-o", parsed, "--threads", 1)
+        return from_text, scores(gold, parsed)
 
-    jobs = list(product(PRESETS, bench.prose_treebanks))
+    jobs = list(product(bench.presets, bench.prose_treebanks))
     with ThreadPoolExecutor(bench.jobs) as pool:
-        for (preset, treebank), figures in zip(jobs, pool.map(train_and_score, jobs), strict=True):
+        for (preset, treebank), (figures, from_words) in zip(jobs, pool.map(train_and_score, jobs), strict=True):
             for metric in ("Tokens", "Sentences", "Words", "UPOS") * (preset == "default"):
                 yield "From running text", metric, {treebank: figures[metric]}
             yield "From running text", f"LAS, {preset}", {treebank: figures["LAS"]}
+            for metric in ("LAS", "UPOS", "UFeats", "Lemmas"):
+                yield "From gold words", f"{metric}, {preset}", {treebank: from_words[metric]}
 
 
 def prose_speed(bench: Bench) -> Results:
     treebank, peer = bench.speed_treebank, bench.work / f"pipeline.{bench.speed_treebank}.udpipe"
-    for preset in PRESETS:
+    for preset in bench.presets:
         if not model_path(bench, preset, treebank).exists():
             train(bench, preset, treebank)
     if not peer.exists():
@@ -55,9 +60,8 @@ def prose_speed(bench: Bench) -> Results:
         return ARCWISE, *command, text, "-m", model_path(bench, preset, treebank), "-o", bench.output, "--threads", 1
 
     rows = {
-        "tokenize apply": (4_000_000, ours("fast", "tokenize", "apply")),
-        "fast": (2_000_000, ours("fast", "parse")),
-        "default": (1_000_000, ours("default", "parse")),
+        "tokenize apply": (4_000_000, ours(bench.presets[0], "tokenize", "apply")),
+        **{preset: (SPEED_WORDS.get(preset, 1_000_000), ours(preset, "parse")) for preset in bench.presets},
         "UDPipe 1, tokenizer": (250_000, (*YARDSTICK, "parse", peer, text, bench.output, "tokenizer")),
         "UDPipe 1": (50_000, (*YARDSTICK, "parse", peer, text, bench.output, "pipeline")),
     }
@@ -81,7 +85,7 @@ def prose_speed(bench: Bench) -> Results:
 
 
 def prose_training(bench: Bench) -> Results:
-    for preset in PRESETS:
+    for preset in bench.presets:
         seconds = train(bench, preset, bench.speed_treebank, threads=2)
         size = model_path(bench, preset, bench.speed_treebank).stat().st_size / 1e6
         yield f"`arcwise train` on {bench.speed_treebank}", preset, {"Wall s, two threads": seconds, "Model MB": size}

@@ -35,6 +35,7 @@ class Bench:
     rows: list[Row]
     treebanks: list[str]
     prose_treebanks: list[str]
+    presets: list[str]  # of `arcwise train`
     speed_treebank: str
     yardstick: Path
     scale: float

@@ -3,10 +3,19 @@
 from typing import Annotated, Any, Literal
 
 import typer
-from typer.core import TyperCommand
 
 import arcwise
-from arcwise.cli.options import Encoding, InputFormat, NewModel, Output, Quiet, Treebanks, WithTagger, WithTokenizer
+from arcwise.cli.options import (
+    Encoding,
+    InputFormat,
+    NewModel,
+    Output,
+    Quiet,
+    Treebanks,
+    WithTagger,
+    WithTokenizer,
+    taking_many,
+)
 from arcwise.cli.progress import show_progress
 from arcwise.cli.stack import PARSER_HELP
 from arcwise.cli.training import saving, trains
@@ -24,20 +33,7 @@ Threshold = Annotated[
 adapt = typer.Typer(help="Fit a model to text that is unlike its treebank.", no_args_is_help=True)
 
 
-class _ManyUnlabeled(TyperCommand):
-    """Lets `--unlabeled` take all the files after it. Otherwise `--unlabeled *.conllu` would make TRAIN of most."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spelled: list[str] = []
-        for argument in args:
-            follows_file = spelled[-2:-1] == ["--unlabeled"] or (spelled and spelled[-1].startswith("--unlabeled="))
-            if follows_file and (argument == "-" or not argument.startswith("-")):
-                spelled.append("--unlabeled")
-            spelled.append(argument)
-        return super().parse_args(ctx, spelled)
-
-
-@adapt.command("self-train", cls=_ManyUnlabeled)
+@adapt.command("self-train", cls=taking_many("--unlabeled"))
 @trains(without=["weights"])
 def self_train(
     treebanks: Treebanks,
@@ -133,10 +129,10 @@ def select(
 
 
 @adapt.command("fine-tune")
-@trains(without=["device", "cluster"])
+@trains(without=["cluster"])
 def fine_tune(
     treebanks: Treebanks,
-    old: Annotated[str, typer.Option("--from", metavar="MODEL", help="A linear parser or a tagger to start from.")],
+    old: Annotated[str, typer.Option("--from", metavar="MODEL", help="A parser or a tagger to start from.")],
     **shared: Any,
 ) -> "arcwise.Model":
     """Go on training a model on a little new data.

@@ -56,7 +56,7 @@ class _LazyCommands(MutableMapping[str, Any]):
             if isinstance(definition, typer.Typer):
                 holder.add_typer(definition, name=name)
             else:
-                holder.command(name)(definition)
+                holder.command(name, cls=getattr(definition, "command_class", None))(definition)
             self._commands[name] = typer.main.get_group(holder).commands[name]
         return self._commands[name]
 

@@ -1,9 +1,10 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 import arcwise
 from arcwise.errors import DataError
@@ -88,6 +89,21 @@ Cluster = Annotated[
     str | None,
     typer.Option("--cluster", metavar="local|ADDRESS|FILE.yaml", help="Share the work among Dask workers."),
 ]
+
+
+def taking_many(*names: str) -> type[TyperCommand]:
+    """Lets these options take all the files after them. Otherwise `--unlabeled *.txt` would make TRAIN of most."""
+
+    class Command(TyperCommand):
+        def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+            spelled: list[str] = []
+            for argument in args:
+                if spelled and (argument == "-" or not argument.startswith("-")):
+                    spelled += [own for own in names if spelled[-2:-1] == [own] or spelled[-1].startswith(f"{own}=")]
+                spelled.append(argument)
+            return super().parse_args(ctx, spelled)
+
+    return Command
 
 
 def with_lists(model: "arcwise.Model", keep_whole: str | None, abbreviations: str | None) -> "arcwise.Model":

@@ -77,6 +77,9 @@ def parse_command(parser: str | None) -> Callable[..., None]:
             list[str] | None,
             typer.Option("--guide-file", metavar="FILE", help="For a stack trained so: a guide's parse of the input."),
         ] = None,
+        device: Annotated[
+            str, typer.Option("--device", metavar="NAME", help="Where a neural model runs, such as cuda.")
+        ] = "cpu",
         quiet: Quiet = False,
     ) -> None:
         from arcwise.models.model import load_parser
@@ -109,6 +112,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 retag=retag,
                 offsets=offsets,
                 progress=progress,
+                **({} if device == "cpu" else {"device": device}),
             )
             if output_dir is None:
                 loaded.parse_files(inputs or ["-"], output, guide_files=guide_files or (), **options)

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from arcwise.adaptation.self_training import distil
     from arcwise.ensemble.stacking import stack
     from arcwise.ensemble.voting import vote
     from arcwise.evaluation.files import evaluate
@@ -12,12 +13,25 @@ if TYPE_CHECKING:
     from arcwise.training.runs import train, train_tagger
 
 __version__ = "0.2.0"
-__all__ = ["Doc", "Model", "evaluate", "load", "load_tagger", "read", "stack", "train", "train_tagger", "vote"]
+__all__ = [
+    "Doc",
+    "Model",
+    "distil",
+    "evaluate",
+    "load",
+    "load_tagger",
+    "read",
+    "stack",
+    "train",
+    "train_tagger",
+    "vote",
+]
 
 _MODULES = {
     **dict.fromkeys(("Doc", "read"), "pipeline.doc"),
     **dict.fromkeys(("Model", "load", "load_tagger"), "models.model"),
     **dict.fromkeys(("train", "train_tagger"), "training.runs"),
+    "distil": "adaptation.self_training",
     "evaluate": "evaluation.files",
     "stack": "ensemble.stacking",
     "vote": "ensemble.voting",

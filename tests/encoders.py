@@ -6,7 +6,7 @@ from trees import sentences
 WINDOW = 24
 
 
-def make_encoder(folder, architecture):
+def make_encoder(folder, architecture, **changes):
     """An untrained encoder whose pieces are the sample's short words, and letters."""
     import tokenizers
     import torch
@@ -25,6 +25,7 @@ def make_encoder(folder, architecture):
     config = transformers.AutoConfig.for_model(
         architecture, vocab_size=len(pieces), max_position_embeddings=WINDOW, pad_token_id=1, **sizes
     )
+    config.update(changes)
     config.initializer_range = 0.1
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)

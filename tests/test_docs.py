@@ -19,7 +19,9 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # These need a network, a cluster, PyTorch or a build, or write to the home folder.
 SKIPPED_BLOCK = re.compile(r"--cluster|cluster=|sbatch|SLURM|neural|transformer|~/|cibuildwheel")
-SKIPPED_LINE = re.compile(r"^(make|pip|python -m benchmarks|.*\.ci/|.*arcwise download (?!--list)|.* ud:).*\n", re.MULTILINE)
+SKIPPED_LINE = re.compile(
+    r"^(make|pip|python -m benchmarks|.*\.ci/|.*arcwise download (?!--list)|.* ud:).*\n", re.MULTILINE
+)
 PLACEHOLDERS = {"features NAME": "features moves"}
 
 # The files that the examples take for granted.

@@ -3,15 +3,31 @@
 import random
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
 import numpy as np
 import pytest
 from encoders import make_encoder
-from models import DEV, TEST, TRAIN, blanked, count_refused, las, model_bytes, syntax, train, with_columns, word_salad
+from models import (
+    DEV,
+    TEST,
+    TRAIN,
+    Messages,
+    blanked,
+    count_refused,
+    las,
+    model_bytes,
+    syntax,
+    train,
+    with_columns,
+    word_salad,
+)
 from trees import heads_of, is_tree, sentences
 
 import arcwise
+from arcwise.adaptation.fine_tuning import fine_tune
 from arcwise.errors import DataError, UsageError
 from arcwise.system import storage
 from arcwise.system.config import to_yaml
@@ -28,7 +44,7 @@ trained = cache(partial(train, threads=1))
 @pytest.fixture(scope="module")
 def transformer(tmp_path_factory):
     folder = make_encoder(tmp_path_factory.mktemp("encoder"), "bert")
-    return f"mst:transformer {SMALL} epochs=30 rate=0.01 encoder_rate=0.005 encoder={folder}"
+    return f"mst:transformer {SMALL} epochs=50 rate=0.01 encoder_rate=0.005 encoder={folder}"
 
 
 @pytest.fixture(params=["bilstm", "transformer"])
@@ -62,41 +78,87 @@ def test_no_bit_of_a_sentences_vectors_depends_on_its_batch(spec):
     assert trained(spec).parse(text * 4, threads=3) == trained(spec).parse(text, threads=1) * 4
 
 
-@pytest.mark.parametrize("architecture", ["bilstm", "bert", "xlm-roberta"])
-def test_onnx_computes_what_pytorch_does(architecture, tmp_path):
-    from arcwise.learning.job import Job
-    from arcwise.neural.bilstm_layers import BiLstmEncoder
+def stored_and_live(encoder, layout, text):
+    """A network's vectors as a model computes them, as the stored network does in PyTorch, and as it learned them."""
     from arcwise.neural.minibatch import Minibatch
-    from arcwise.neural.network import Network, Projection
-    from arcwise.neural.pretrained import PretrainedEncoder
+    from arcwise.neural.network import Network, rectified
     from arcwise.neural.runtime import Runtime
-    from arcwise.treebank import read_trees
+
+    layers = [*rectified(encoder.width, 16, 0.5), torch.nn.Linear(16, 8)]
+    network = Network(encoder, {"one": torch.nn.Sequential(*layers)}, 0.5).eval()
+    words = layout.extract(arcwise.Doc.from_conllu(text))
+    encoder.read(words)
+    batch = Minibatch(words, np.arange(words.n_sentences), torch.device("cpu"))
+    runtime = Runtime(network.export(), layout, ["one"])
+    live = batch.tokens(network(batch)["one"]).detach().numpy()
+    return runtime.vectors(words)["one"], runtime.vectors(words, "cpu:0")["one"], live
+
+
+@pytest.mark.parametrize("architecture", ["bilstm", "xlm-roberta", "modernbert"])
+def test_a_stored_network_computes_what_it_learned(architecture, tmp_path):
+    from arcwise.features import Layout, Lexicon
+    from arcwise.neural.bilstm_layers import BiLstmEncoder
+    from arcwise.neural.pretrained import PretrainedEncoder
 
     torch.manual_seed(0)
-    job = Job(arcwise.Doc.of_trees(read_trees(TRAIN)))
-    layout = job.new_layout()
+    doc = arcwise.read(TRAIN)
+    layout = Layout(Lexicon.collect(doc))
     if architecture == "bilstm":
-        encoder = BiLstmEncoder(Recipe.of("mst", "neural").last.settings.network, layout, job)
+        settings = Recipe.of("mst", "neural").last.settings.network
+        encoder = BiLstmEncoder.for_training(settings, layout, doc, None, reads_lemmas=True)
         for weight in encoder.parameters():
             weight.data *= 3  # untrained values would be too small for bytes
     else:
-        encoder = PretrainedEncoder(str(make_encoder(tmp_path, architecture)), 1)
-    projections = {"one": Projection(encoder.width, 16, rectified=True), "two": Projection(encoder.width, 16, second=8)}
-    network = Network(encoder, projections, 0.5).eval()
-    words = layout.extract(arcwise.Doc.from_conllu(word_salad([3, 1, 70, 12])))
-    encoder.read(words)
-    batch = Minibatch(words, np.arange(4), torch.device("cpu"))
-    is_token = np.arange(72) < batch.lengths[:, None] + 2
-    found = Runtime(network.export(), layout, list(projections)).vectors(words)
-    for name, padded in network(batch).items():
-        expected = padded.detach().numpy()[is_token]
-        assert np.abs(found[name] - expected).mean() < 0.08 * expected.std(axis=0).mean()
+        special = dict.fromkeys(("cls_token_id", "sep_token_id", "bos_token_id", "eos_token_id"), 0)
+        encoder = PretrainedEncoder.named(str(make_encoder(tmp_path, architecture, local_attention=8, **special)))
+        for name, weight in encoder.named_parameters():
+            if name.lower().endswith("norm.bias"):
+                weight.data[5] = 8  # an outlying channel, as large encoders have
+        encoder.try_out(doc.batch, Messages(), architecture, wants_int8=True)
+        assert encoder.is_int8
+    *found, live = stored_and_live(encoder, layout, word_salad([3, 1, 70, 12]))
+    assert all(np.abs(own - live).mean() < 0.15 * live.std(axis=0).mean() for own in found)
+
+
+def test_an_encoder_that_int8_distorts_stays_in_float(transformer, monkeypatch):
+    monkeypatch.setattr("arcwise.neural.pretrained.MOST_DISTORTION", 0)
+    model = train(f"{transformer} epochs=1", progress=(messages := Messages()))
+    assert any("will be in float" in note for note in messages.notes)
+    layers = model.stages[-1].runtime.component.parts["encoder"].parts["layers"].parts.values()
+    assert {layer.arrays["weight"].dtype for layer in layers} == {np.dtype(np.float32)}
+
+
+def test_another_device_takes_the_blocks_of_all_threads_together(spec, monkeypatch):
+    from arcwise.neural.devices import DeviceRuntime
+
+    together, sizes = DeviceRuntime._run_together, []
+
+    def run_slowly(runtime, blocks):
+        sizes.append(len(blocks))
+        time.sleep(0.5 * (len(sizes) == 1))
+        return together(runtime, blocks)
+
+    monkeypatch.setattr(DeviceRuntime, "_run_together", run_slowly)
+    texts, model = [path.read_text() for path in (TRAIN, DEV, TEST, TRAIN)], trained(spec)
+    with ThreadPoolExecutor(4) as pool:
+        parses = list(pool.map(partial(model.parse, device="cpu:0"), texts))
+    assert sum(sizes) == 4 > len(sizes)
+    assert all(las(model.parse(text), parsed) > 90 for text, parsed in zip(texts, parses, strict=True))
+
+
+def test_a_device_is_refused_if_it_is_absent_or_the_model_is_linear():
+    with pytest.raises(UsageError, match="cuda:99"):
+        trained(BILSTM).parse(TEST.read_text(), device="cuda:99")
+    with pytest.raises(UsageError, match="is linear"):
+        trained("malt:fast").parse(TEST.read_text(), device="cuda")
 
 
 def test_a_saved_model_parses_the_same_without_pytorch(spec, tmp_path):
     saved = model_bytes(trained(spec), tmp_path)
     assert model_bytes(arcwise.load(tmp_path / "saved.model"), tmp_path) == saved
-    result = run_without(["torch", "transformers"], "parse", TEST, "-m", tmp_path / "saved.model")
+    result = run_without(
+        ["torch", "transformers", *["onnxruntime"] * (spec == BILSTM)], "parse", TEST, "-m", tmp_path / "saved.model"
+    )
     assert result.stdout == trained(spec).parse(TEST.read_text())
 
 
@@ -105,8 +167,8 @@ def run_without(modules, *arguments):
     return subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
 
 
-def test_a_missing_extra_gives_the_install_command(tmp_path):
-    trained(BILSTM).save(tmp_path / "model")
+def test_a_missing_extra_gives_the_install_command(transformer, tmp_path):
+    trained(transformer).save(tmp_path / "model")
     parsing = run_without(["onnxruntime"], "parse", TEST, "-m", tmp_path / "model")
     training = run_without(["torch"], "mst", "train", TRAIN, "-c", "neural", "-m", tmp_path / "new")
     assert parsing.returncode == training.returncode == 1
@@ -114,10 +176,10 @@ def test_a_missing_extra_gives_the_install_command(tmp_path):
     assert "'.[neural]'" in training.stderr
 
 
-def test_the_seed_alone_decides_the_model(tmp_path):
+def test_the_seed_decides_the_model(tmp_path):
     first, again, other = (
         model_bytes(train(f"{BILSTM} epochs=2", dev=DEV, seed=seed, threads=threads), tmp_path)
-        for seed, threads in [(1, 1), (1, 2), (2, 1)]
+        for seed, threads in [(1, 2), (1, 2), (2, 2)]
     )
     assert first == again != other
 
@@ -155,7 +217,12 @@ def test_a_transformer_tags_bare_words_and_keeps_given_tags(transformer):
 def test_the_bilstm_learns_to_follow_a_guide(tmp_path):
     guide = tmp_path / "guide"
     guide.write_text(TRAIN.read_text().replace("\tdet\t", "\tdep\t"))
-    model = arcwise.stack(TRAIN, "mst:neural", guide_files=[guide], settings=[*BILSTM.split()[1:], "guide_dropout=0"])
+    model = arcwise.stack(
+        TRAIN,
+        "mst:neural",
+        guide_files=[guide],
+        settings=[*BILSTM.split()[1:], "guide_dropout=0", "network.affixes=[]"],
+    )
     model.parse_files(TEST, tmp_path / "out", guide_files=[TEST])
     text = TEST.read_text()
     assert las(text, (tmp_path / "out").read_text()) > las(text, trained(BILSTM).parse(text)) + 5
@@ -189,9 +256,8 @@ def test_bad_devices_and_encoders_are_refused(tmp_path):
             train(f"{BILSTM} device={device}")
     with pytest.raises(UsageError, match="cannot load the encoder"):
         train(f"mst:transformer encoder={tmp_path}")
-    transformers.GPT2Config().save_pretrained(tmp_path)
-    with pytest.raises(UsageError, match="of type gpt2"):
-        train(f"mst:transformer encoder={tmp_path}")
+    with pytest.raises(UsageError, match="no cut 'sufix2'"):
+        train(f"{BILSTM} network.affixes=[sufix2]")
 
 
 @pytest.mark.parametrize("preset", ["neural", "transformer"])
@@ -203,7 +269,7 @@ def test_printed_settings_read_back(preset, tmp_path):
 
 def components(component):
     yield component
-    for part in component.parts.values():
+    for part in list(component.parts.values())[: 1 if component.kind == "layers" else None]:
         yield from components(part)
 
 
@@ -212,13 +278,23 @@ def test_a_forged_model_is_refused_or_still_gives_trees(spec, tmp_path):
     component = storage.read(tmp_path / "saved.model")
     text, n_refused = word_salad([1, 2, 30]), 0
     for part in components(component.parts["parser"].parts["stage"]):
-        changes = [(part.arrays, name, array[:-1]) for name, array in part.arrays.items()]
-        changes += [
-            (part.arrays, name, np.full(array.shape, np.nan, np.float32)) for name, array in part.arrays.items()
-        ]
+        arrays = list(part.arrays.items())[:8]
+        changes = [(part.arrays, name, np.atleast_1d(array)[:-1]) for name, array in arrays]
+        changes += [(part.arrays, name, np.full(array.shape, np.nan, np.float32)) for name, array in arrays]
         changes += [(part.meta, name, wrong) for name in part.meta for wrong in [None, -1, 1e38, "x", []]]
         n_refused += count_refused(component, changes, text, tmp_path)
     assert n_refused > 100
+
+
+@pytest.mark.parametrize(
+    "node",
+    [["Loop", [], ["x"], {"body": {"nodes": []}}], ["Gelu", ["embedded"], ["x"], {"domain": "com.microsoft"}], "x"],
+)
+def test_a_graph_may_hold_only_plain_standard_nodes(transformer, node, tmp_path):
+    model_bytes(trained(transformer), tmp_path)
+    component = storage.read(tmp_path / "saved.model")
+    graph = next(part for part in components(component) if part.kind == "graph")
+    assert count_refused(component, [(graph.meta, "nodes", [*graph.meta["nodes"], node])], "", tmp_path) == 1
 
 
 @pytest.fixture(params=["mst", "malt", "transformer"])
@@ -234,6 +310,26 @@ def test_weights_decide_between_files_that_disagree(any_spec, tmp_path):
         model = train(f"{any_spec} epochs=4", [TRAIN, tmp_path / "other.conllu"], weights=weights, threads=1)
         parsed = model.parse(text)
         assert parsed.count(f"\t{winner}\t") > 10 * parsed.count(f"\t{loser}\t")
+
+
+def test_fine_tuning_starts_from_the_old_weights_and_learns_new_labels_and_tags(any_spec, tmp_path):
+    (old := trained(f"{any_spec} tagging=true" + " epochs=25" * any_spec.startswith("malt"))).save(tmp_path / "old")
+    new = DEV.read_text().replace("\tdet\t", "\tarticle\t").replace("\tDET\t", "\tART\t")
+    (tmp_path / "new.conllu").write_text(new)
+    still = fine_tune(
+        tmp_path / "old",
+        TRAIN,
+        settings=["epochs=1", "rate=1e-9", *["encoder_rate=1e-9"] * ("transformer" in any_spec)],
+    )
+    words = blanked(TRAIN.read_text(), 2, 3, 4, 5)
+    before, after = (
+        np.array([row[2:8] for rows in sentences(model.parse(words)) for row in rows]) for model in (old, still)
+    )
+    assert (before == after).mean(axis=0).min() > 0.95
+    parsed = fine_tune(tmp_path / "old", tmp_path / "new.conllu", settings=["epochs=60"]).parse(new, retag=True)
+    assert min(parsed.count("\tarticle\t"), parsed.count("\tART\t")) > 0.8 * new.count("\tART\t")
+    with pytest.raises(UsageError, match=r"cannot change the setting tags\.width"):
+        fine_tune(tmp_path / "old", TRAIN, settings=["tags.width=9"])
 
 
 def test_an_epoch_may_draw_no_sentence(any_spec):

@@ -282,7 +282,7 @@ def test_one_command_trains_and_one_parses(run, tmp_path):
 def test_printed_settings_train_the_same_pipeline(run, model, tmp_path):
     (tmp_path / "same.yaml").write_text(run("config", "pipeline", "fast").stdout)
     assert arcwise.train("pipeline", TRAIN, config=tmp_path / "same.yaml").digest() == model.digest()
-    assert arcwise.train("malt", TRAIN, tokenizer=True, settings=["tagger.folds=4"]).digest() == model.digest()
+    assert arcwise.train("malt", TRAIN, tokenizer=True).digest() == model.digest()
 
 
 def test_other_ways_to_a_model_keep_the_tokenizer(saved):

@@ -1,6 +1,7 @@
 description: A BiLSTM that scores greedy transitions; needs the neural extra
 system: arc-hybrid
-epochs: 50
+epochs: auto
+usual_epochs: 40
 single_root: auto
 direction: left-to-right
 oracle: dynamic
@@ -19,7 +20,14 @@ device: auto
 rate: 0.005
 weight_decay: 0.05
 updates: 64
+taught_dropout: 0.33
+tagging: false
+tags:
+  width: 128
+  dropout: 0.1
+  weight: 1
 network:
+  affixes: [prefix1, prefix2, prefix3, prefix4, prefix5, suffix1, suffix2, suffix3, suffix4, suffix5, suffix6]
   embedding: 128
   hidden: 128
   layers: 2

@@ -1,4 +1,2 @@
 description: Tokenizer, tagger and graph parser
 parser: mst
-tagger:
-  folds: 4

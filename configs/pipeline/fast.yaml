@@ -1,4 +1,2 @@
 description: Tokenizer, tagger and transition parser
 parser: malt
-tagger:
-  folds: 4

@@ -1,6 +1,6 @@
 description: Greedy from left to right; first the tags, then FEATS, then lemmas
 epochs: 12
-folds: 10
+folds: 4
 word_dropout: 0.5
 tags:
   features: [tags]

@@ -64,6 +64,8 @@ def stack(
     for number, guide in enumerate(guides, 1):
         layers, changes = config.split(layers, f"guide{number}")
         recipes[f"guide{number}"] = _guide_recipe(guide, changes)
+    # The guides need their tags before a network could give them.
+    tagger = config.DEFAULT_PRESET if tagger is True or (tokenizer and not tagger) else tagger
     recipe = Recipe.named(base, layers, tagger=tagger, tokenizer=tokenizer)
     recipe = replace(recipe, earlier=earlier_of([recipe, *recipes.values()]))
     if guide_files and any(plan.kind == "tokenizer" for plan in recipe.earlier):

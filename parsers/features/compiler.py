@@ -121,7 +121,7 @@ class _Compiler:
             elif cut := _CUT_VALUE.fullmatch(text):
                 if cut[2] not in WHOLE_FIELDS:
                     raise _unknown("column", cut[2], WHOLE_FIELDS)
-                cuts = tuple(map(_cut, cut[3].split(":")))
+                cuts = tuple(map(read_cut, cut[3].split(":")))
                 self.atoms[text] = Atom(self.word(self.address(cut[1]), WHOLE_FIELDS[cut[2]], Attribute.CUT, cuts))
             elif value := _VALUE.fullmatch(text):
                 self.atoms[text] = self.value(self.address(value[1]), value[2])
@@ -352,7 +352,7 @@ class _Compiler:
         return self.emit(operation, register, c=start)
 
 
-def _cut(text: str) -> Cut:
+def read_cut(text: str) -> Cut:
     if affix := _AFFIX.fullmatch(text):
         return Attribute[affix[1].upper()], int(affix[2]), ""
     if part := _PART.fullmatch(text):

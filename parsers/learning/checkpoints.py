@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -15,6 +16,8 @@ from arcwise.system import storage
 from arcwise.system.files import check_output
 from arcwise.system.storage import CHECKPOINT, Component
 
+BLOCK_SUFFIX = ".block"
+
 
 class Checkpoint:
     """Holds one state for each phase of training, and saves them after an epoch if `interval` seconds have passed.
@@ -24,6 +27,7 @@ class Checkpoint:
 
     def __init__(self, path: str | os.PathLike[str], *, resume: bool = False, interval: float = 0) -> None:
         self.path, self.resume, self.interval = path, resume, interval
+        self.folder = Path(f"{os.fspath(path)}.labelled")  # for blocks of labelled text, if there are any
         self._contents = Component("checkpoint")
         self.is_resumed = False
         self._progress = SILENT
@@ -91,9 +95,12 @@ class Checkpoint:
         """For when the model is saved."""
         with self._condition:
             self._is_unsaved = False
-            if storage.is_model(self.path, CHECKPOINT):
-                with suppress(FileNotFoundError):
-                    os.remove(self.path)
+            for path in (self.path, *self.folder.glob(f"*{BLOCK_SUFFIX}")):
+                if storage.is_model(path, CHECKPOINT):
+                    with suppress(FileNotFoundError):
+                        os.remove(path)
+            with suppress(OSError):
+                self.folder.rmdir()
 
     def _save(self) -> None:
         try:

@@ -9,7 +9,7 @@ from typing import Generic, Protocol, TypeAlias, TypeVar
 from arcwise.features import Linear
 from arcwise.learning.job import Job
 from arcwise.learning.lessons import Epoch, Lessons
-from arcwise.learning.scores import attachment_scores
+from arcwise.learning.scores import attachment_scores, tag_scores
 from arcwise.pipeline import AFRESH, Stage, run
 from arcwise.system.storage import Component
 
@@ -117,7 +117,9 @@ def train_parser(n_epochs: int, trainer: Trainer[S], job: Job) -> S:
 
     def score(parser: S) -> tuple[float, Figures]:
         assert job.dev
-        figures = attachment_scores(job.dev.trees, run([parser], job.dev, AFRESH).trees)
+        doc = run([parser], job.dev, AFRESH)
+        figures = tag_scores(doc.batch, {field: own for field, own in doc.tags.items() if field in parser.writes})
+        figures |= attachment_scores(job.dev.trees, doc.trees)
         return figures["LAS"], figures
 
     parser, number, las = run_epochs("training", n_epochs, trainer, job, score if job.dev else None)

@@ -1,7 +1,8 @@
 """Everything that training needs besides the settings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from arcwise.features import Layout, Lexicon
 from arcwise.learning.checkpoints import Checkpoint
 from arcwise.pipeline import Doc, Stage
+from arcwise.pipeline.doc import concatenate
 from arcwise.progress import SILENT, Progress
 from arcwise.syntax.parser import Parser
 from arcwise.system.storage import Component
@@ -16,6 +18,15 @@ from arcwise.system.threads import Workers
 from arcwise.treebank import DEFAULT_OPTIONS, ReadOptions, Trees
 
 SINGLE_ROOT_SHARE = 0.99
+
+
+class Stream(NamedTuple):
+    """Model-labelled text that a network takes one part of in each epoch, so that it need not fit the memory."""
+
+    sample: Doc
+    n_words: int
+    n_parts: int
+    part: Callable[[int], tuple[Doc, NDArray[np.float64]]]  # with weights; any `n_parts` numbers from 0 make a pass
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,7 @@ class Job:
     checkpoint: Checkpoint | None = None
     scope: str = ""  # tells this stage's phases from the others' in the checkpoint
     cluster: Workers | None = None
+    stream: Stream | None = None
     reading: ReadOptions = DEFAULT_OPTIONS  # for any further files
     dev_scores: dict[str, float] = field(default_factory=dict)  # each phase adds those of its best epoch
 
@@ -46,6 +58,11 @@ class Job:
     def select(self, sentences: NDArray[np.intp]) -> Self:
         weights = None if self.weights is None else self.weights[sentences]
         return replace(self, train=self.train.select(sentences), weights=weights)
+
+    def extended(self, added: Doc, weights: NDArray[np.float64]) -> Self:
+        own = np.ones(self.train.batch.n_sentences) if self.weights is None else self.weights
+        tagged = Doc(Doc(self.train.batch, self.train.tags).written().batch, parse=self.train.parse)
+        return replace(self, train=concatenate([tagged, added]), weights=np.concatenate([own, weights]))
 
     def new_layout(self, *, is_mirrored: bool = False) -> Layout:
         lexicon = Lexicon.collect(self.train, is_mirrored=is_mirrored)

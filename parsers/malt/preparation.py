@@ -52,6 +52,15 @@ def prepare(settings: TransitionSettings, job: Job) -> tuple[Search, Trees]:
     return search, trees
 
 
+def continued(
+    search: Search, trees: Trees, old: Search, old_labels: list[str], labels: list[str]
+) -> tuple[Search, Trees]:
+    """What `prepare` gave, for a parser that goes on from an old one. `labels` are the old ones and then the new."""
+    if old.lowering and search.lowering:
+        search = replace(search, lowering=old.lowering.merged(old_labels, search.lowering, trees.label_names))
+    return search, trees.with_label_names(labels)
+
+
 def _transform(trees: Trees, settings: TransitionSettings) -> tuple[Trees, Lowering | None]:
     """The trees that the parser learns to build, and the way back from them."""
     if settings.root_label is not None:

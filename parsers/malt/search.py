@@ -68,6 +68,11 @@ class Search:
         """Turns trees from the text's direction into the parser's, and back."""
         if not self.is_mirrored:
             return heads, labels
-        lengths = np.diff(starts)
-        order = np.repeat(starts[:-1] + starts[1:] - 1, lengths) - np.arange(len(heads))
+        lengths, order = np.diff(starts), mirrored_words(starts)
         return np.where(heads, np.repeat(lengths + 1, lengths) - heads, 0)[order], labels[order]
+
+
+def mirrored_words(starts: Values) -> NDArray[np.intp]:
+    """For each word, the one in its place when each sentence is read backwards."""
+    order: NDArray[np.intp] = np.repeat(starts[:-1] + starts[1:] - 1, np.diff(starts)) - np.arange(starts[-1])
+    return order

@@ -10,7 +10,7 @@ from arcwise.features import Linear, scopes
 from arcwise.features.settings import ClassifierSettings, spell_out_features
 from arcwise.learning import Job, Lessons, LinearTrainer, train_parser
 from arcwise.malt.parser import MaltParser, load
-from arcwise.malt.preparation import TransitionSettings, check_options, derivable_trees, prepare
+from arcwise.malt.preparation import TransitionSettings, check_options, continued, derivable_trees, prepare
 from arcwise.malt.systems import SYSTEMS
 from arcwise.syntax.linear_labeller import LabelModel
 from arcwise.syntax.unique_labels import choose_unique_labels
@@ -47,9 +47,7 @@ def train(settings: Settings, job: Job) -> MaltParser:
         choose_unique_labels(settings.unique_labels, job.trees),
     )
     if prior:
-        if (old := prior.search.lowering) and search.lowering:
-            search = replace(search, lowering=old.merged(prior.labels.names, search.lowering, trees.label_names))
-        trees = trees.with_label_names(labeller.names)
+        search, trees = continued(search, trees, prior.search, prior.labels.names, labeller.names)
     parser = MaltParser(layout, moves, labeller, search)
     heads, labels = derivable_trees(trees, search, job)
 

@@ -9,6 +9,8 @@ from arcwise.system.storage import Component
 
 HIDDEN = {"on_root", "on_word", "scale", "usual_upos", "settings", "training", "values", "classes"}
 HIDDEN |= {"outputs", "widths", "wildcards", "facts", "doubts", "lengths"}
+HIDDEN |= {"config"}
+NETWORK_PARTS = {"graph", "layers", "weights", "projections", "tags"}  # too many to list
 
 
 def describe_steps(steps: Iterable[Step]) -> dict[str, Any]:
@@ -31,7 +33,7 @@ def _describe(component: Component) -> dict[str, Any]:
     if "rules" in facts:
         facts["rules"] = len(component.meta["rules"])
     facts |= {name: array.size for name, array in component.arrays.items() if name not in HIDDEN}
-    return facts | {name: _describe(part) for name, part in component.parts.items()}
+    return facts | {name: _describe(part) for name, part in component.parts.items() if name not in NETWORK_PARTS}
 
 
 def _in_one_line(value: Any) -> Any:

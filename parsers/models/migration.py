@@ -33,6 +33,11 @@ def _steps(pipeline: Component) -> dict[str, Component]:
     kind = parser.kind
     if "network" in parser.parts:
         kind += "-neural" if parser.parts["network"].part("encoder").kind == "bilstm" else "-transformer"
+        from arcwise.neural.migration import AFFIXES, migrate_parser
+
+        migrate_parser(parser)
+        if isinstance(settings.get("network"), dict):
+            settings = settings | {"network": {"affixes": AFFIXES, **settings["network"]}}
     if kind == "mst-transformer":
         settings = _without(settings, *UNUSED_DROPOUTS, "word_dropout")
     return steps | {"parser": _step(kind, settings, parser)}

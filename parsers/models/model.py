@@ -109,6 +109,8 @@ class Model:
     def up_to(self, name: str) -> "Model":
         """The stages as far as this one."""
         names = [step.name for step in self.steps]
+        if name == "tagger" and name not in names and (tagger := self.steps[-1].stage.as_tagger()):
+            return replace(self, steps=[*self.steps[:-1], self.steps[-1]._replace(name=name, stage=tagger)])
         if name not in names:
             raise ModelError(f"the model holds no {name}; train one alone, or a parser with --{name}")
         return replace(self, steps=self.steps[: names.index(name) + 1])

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 from arcwise.pipeline import Stage, Step
+from arcwise.pipeline.stage import ONLY_TAGS
 from arcwise.system.storage import Component
 
 
@@ -14,7 +15,11 @@ class Kind(NamedTuple):
     trainer: str  # the module with `Settings`, `complete(settings)` and `train(settings, job)`
     learns_from: Literal["words", "tagged words", "trees", "partial trees"]
     needs_tags: bool = True
-    is_linear: bool = False  # can it be fine-tuned and interpolated?
+    is_linear: bool = False  # can it be interpolated?
+
+    @property
+    def is_neural(self) -> bool:
+        return self.stage.startswith("neural.")
 
     @property
     def training(self) -> Any:
@@ -56,4 +61,4 @@ def load_stage(kind: str, component: Component) -> Stage:
     if kind not in KINDS:
         raise ValueError(f"unknown kind of stage '{kind}'")
     stage: Stage = import_module(f"arcwise.{KINDS[kind].stage}").load(component)
-    return stage
+    return (ONLY_TAGS in component.meta and stage.as_tagger()) or stage

@@ -21,7 +21,7 @@ from arcwise.pipeline import PLAIN, Request
 from arcwise.syntax.linear_labeller import LabelModel
 from arcwise.syntax.parser import Heads, Parser
 from arcwise.system.storage import Component
-from arcwise.treebank import Field, Parse, Ranking, Strings, word_indices
+from arcwise.treebank import Parse, Ranking, word_indices
 
 
 class Bound(NamedTuple):
@@ -30,7 +30,7 @@ class Bound(NamedTuple):
     run: GraphRun
     labeller: Labeller
     label_names: list[str]
-    tags: dict[Field, Strings]
+    vectors: NDArray[np.float32] | None = None  # for `Parse`
 
 
 class GraphParser(Parser):
@@ -49,7 +49,7 @@ class GraphParser(Parser):
         return self.search.single_root
 
     @abstractmethod
-    def bind(self, words: Words) -> Bound: ...
+    def bind(self, words: Words, request: Request) -> Bound: ...
 
     def parse(self, words: Words, request: Request = PLAIN, forced_heads: Heads | None = None) -> Parse:
         parse, head_odds, label_odds = self.parse_with_odds(words, request, forced_heads)
@@ -62,7 +62,7 @@ class GraphParser(Parser):
         self, words: Words, request: Request, forced_heads: Heads | None = None
     ) -> tuple[Parse, Odds, Odds]:
         """The uncalibrated log odds of the heads and the labels are there only if the request asks for confidence."""
-        run, labeller, label_names, tags = self.bind(words)
+        run, labeller, label_names, vectors = self.bind(words, request)
         temperature = self.head_calibration.temperature if request.confidence else 0
         heads, head_odds, sentences, scores = run.parse(forced_heads, request.k_best or 0, temperature)
 
@@ -77,7 +77,7 @@ class GraphParser(Parser):
         else:
             ranking, (labels, label_odds) = None, label(heads, np.arange(words.n_sentences, dtype=np.int32))
         n_proved = run.decoder.n_proved if self.search.can_prove else None
-        return Parse(heads, labels, label_names, {}, ranking, n_proved, tags), head_odds, label_odds
+        return Parse(heads, labels, label_names, {}, ranking, n_proved, vectors), head_odds, label_odds
 
     def decoding_meta(self) -> dict[str, Any]:
         parts = {name: asdict(getattr(self, name)) for name in ("search", "head_calibration", "label_calibration")}
@@ -134,8 +134,8 @@ class MstParser(GraphParser):
         scorers = {PARTS[name].kind: linear.scorer for name, linear in self.parts.items()}
         return self.search.run(LinearScoring(self.prune(words), scorers))
 
-    def bind(self, words: Words) -> Bound:
-        return Bound(self.run(words), self.labels.kernel, self.labels.names, {})
+    def bind(self, words: Words, request: Request) -> Bound:
+        return Bound(self.run(words), self.labels.kernel, self.labels.names)
 
     def component(self) -> Component:
         parts = {name: linear.component() for name, linear in {"pruner": self.pruner, **self.parts}.items()}

@@ -5,25 +5,29 @@ from functools import partial
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from arcwise.learning import Lessons, has_single_root, train_parser
+from arcwise.learning import Job, Lessons, has_single_root, train_parser
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.confidence import Calibrator
 from arcwise.mst.search import Search
-from arcwise.neural.descent import Descent
+from arcwise.neural.descent import Descent, Loss
 from arcwise.neural.graph_parser import PROJECTIONS, NeuralGraphParser, load
 from arcwise.neural.minibatch import Minibatch
-from arcwise.neural.network import Encoder, Network, Projection, to_array
+from arcwise.neural.network import Encoder, assign, rectified, to_array
+from arcwise.neural.preparation import prior_network
 from arcwise.neural.runtime import Runtime
 from arcwise.neural.settings import GraphScorerSettings, GraphSettings
+from arcwise.neural.tag_layers import TaggingNetwork
 from arcwise.syntax.label_set import LabelSet
-from arcwise.treebank import Strings, Trees
+from arcwise.tagger.agreement import recoded
+from arcwise.treebank import Strings
 
 REACH = 20  # heads further away share one distance bias
 DISTANCE_GAIN = 5.0  # makes those few biases learn fast
-UNKNOWN = -1  # a head, label or tag that the treebank leaves open
+UNKNOWN = -1  # a head or label that the treebank leaves open
 IMPOSSIBLE = -1e4
 
 
@@ -34,18 +38,21 @@ class Biaffine(nn.Module):
         self.by_distance = nn.Parameter(torch.zeros(2 * REACH + 1))
         self.labels = nn.Linear(2 * settings.labels, n_labels)
 
-    def projections(self, width: int) -> dict[str, Projection]:
+    def projections(self, width: int) -> dict[str, nn.Sequential]:
         size, dropout = self.settings.arcs, self.settings.dropout
-        deps = Projection(width, size, second=size, dropout=dropout)
-        assert deps.second is not None
-        nn.init.zeros_(deps.second.weight)
-        heads = Projection(width, size, rectified=True, dropout=dropout)
-        labels = (Projection(width, 2 * self.settings.labels) for _ in range(2))
-        return dict(zip(PROJECTIONS, (heads, deps, *labels), strict=True))
+        nn.init.zeros_((bilinear := nn.Linear(size, size)).weight)
+        heads, deps = rectified(width, size, dropout), [*rectified(width, size, dropout), bilinear]
+        labels: list[list[nn.Module]] = [[nn.Linear(width, 2 * self.settings.labels)] for _ in range(2)]
+        return {name: nn.Sequential(*own) for name, own in zip(PROJECTIONS, (heads, deps, *labels), strict=True)}
 
-    def loss(self, vectors: Mapping[str, Tensor], batch: Minibatch, trees: Trees) -> Tensor:
-        """Summed over the words."""
-        heads = batch.padded(trees.heads, UNKNOWN).clamp(min=UNKNOWN)
+    def loss(
+        self,
+        gold_heads: NDArray[np.int32],
+        gold_labels: NDArray[np.int32],
+        vectors: Mapping[str, Tensor],
+        batch: Minibatch,
+    ) -> Tensor:
+        heads = batch.padded(gold_heads, UNKNOWN).clamp(min=UNKNOWN)
         places = torch.arange(heads.shape[1] + 1, device=heads.device)
         distances = (places - places[1:, None]) * (places > 0)
         scores = vectors["arc_deps"][:, 2:] @ vectors["arc_heads"][:, 1:].mT
@@ -56,58 +63,53 @@ class Biaffine(nn.Module):
         gains = (1 - smoothing) * chances.gather(2, known_heads)[..., 0]
         gains = gains + smoothing * (chances * is_possible).sum(dim=2) / is_possible.sum(dim=2)
 
-        of_heads = vectors["label_heads"][:, 1:]
-        head_term, head_factor = of_heads.gather(1, known_heads.expand(-1, -1, of_heads.shape[2])).chunk(2, dim=2)
-        dep_term, dep_factor = vectors["label_deps"][:, 2:].chunk(2, dim=2)
-        hidden = torch.cat([(head_term + dep_term).relu(), head_factor * dep_factor], dim=2)
-        labels = batch.padded(np.where(trees.heads < 0, UNKNOWN, trees.labels), UNKNOWN)
-        label_scores = self.labels(functional.dropout(hidden, self.settings.dropout))
-        return _cross_entropy(label_scores, labels, smoothing) - (gains * (heads != UNKNOWN)).sum()
+        own = batch.chosen(batch.is_word & (gold_labels[batch.indices] >= 0))
+        head_term, head_factor = batch.take(vectors["label_heads"], own.firsts + gold_heads[own.words] + 1).chunk(2, 1)
+        dep_term, dep_factor = batch.take(vectors["label_deps"], own.tokens).chunk(2, 1)
+        hidden = torch.cat([(head_term + dep_term).relu(), head_factor * dep_factor], dim=1)
+        scores = self.labels(functional.dropout(hidden, self.settings.dropout))
+        labels = batch.tensor(np.where(own.is_own, gold_labels[own.words], UNKNOWN))
+        naming = functional.cross_entropy(
+            scores, labels, ignore_index=UNKNOWN, reduction="sum", label_smoothing=smoothing
+        )
+        return naming - (gains * (heads != UNKNOWN)).sum()
 
     def export(self) -> dict[str, Tensor]:
         weights, bias = self.labels.weight.T, self.labels.bias
         return {"by_distance": DISTANCE_GAIN * self.by_distance, "label_weights": weights, "label_bias": bias}
 
-
-def _cross_entropy(scores: Tensor, gold: Tensor, smoothing: float) -> Tensor:
-    return functional.cross_entropy(
-        scores.flatten(0, 1), gold.flatten(), ignore_index=UNKNOWN, reduction="sum", label_smoothing=smoothing
-    )
+    def restore(self, arrays: Mapping[str, NDArray[np.float32]]) -> None:
+        assign(self.by_distance, arrays["by_distance"] / DISTANCE_GAIN)
+        assign(self.labels.weight, arrays["label_weights"].T)
+        assign(self.labels.bias, arrays["label_bias"])
 
 
 def train_biaffine(
-    encoder: Encoder,
-    dropout: float,
-    tags: Mapping[str, Strings],
-    settings: GraphSettings,
-    lessons: Lessons,
-    device: torch.device,
+    encoder: Encoder, dropout: float, settings: GraphSettings, lessons: Lessons, known: Job, device: torch.device
 ) -> NeuralGraphParser:
-    """The parser also learns to predict `tags`, the training words' values in some columns."""
-    job, layout = lessons.job, lessons.layout
-    labels = LabelSet.collect(job.trees)
+    """The labels and tags are those of `known`."""
+    job, layout, labels = lessons.job, lessons.layout, LabelSet.collect(known.trees)
+    prior = job.prior if isinstance(job.prior, NeuralGraphParser) else None
+    labels = prior.labels.merged(labels) if prior else labels
     scorer = Biaffine(settings.scorer, len(labels.names))
-    tag_names = {name: list(names) for name, (_, names) in tags.items()}
-    taggers = {name: Projection(encoder.width, len(names)) for name, names in tag_names.items()}
-    network = Network(encoder, scorer.projections(encoder.width) | taggers, dropout)
+    if prior:
+        scorer.restore(prior.arrays)
+    projections = scorer.projections(encoder.width)
+    network = TaggingNetwork(encoder, projections, dropout, settings, known.train, prior_network(job))
     search = Search(settings.decoder, 1, has_single_root(settings.single_root, job))
-    calibrator = Calibrator(job, settings.epochs if settings.calibrate else 0, load)
+    calibrator = Calibrator(job, settings.n_epochs if settings.calibrate else 0, load)
 
-    def loss(batch: Minibatch) -> Tensor:
-        vectors = network(batch)
-        total = scorer.loss(vectors, batch, job.trees)
-        for name, (codes, _) in tags.items():
-            tagging = _cross_entropy(vectors[name][:, 2:], batch.padded(codes, UNKNOWN), settings.scorer.smoothing)
-            total = total + tagging / len(tags)
-        return total / int(batch.lengths.sum())
+    def loss_on(own: Job) -> Loss:
+        trees = own.trees
+        codes = recoded(Strings(trees.labels, trees.label_names), labels.names)
+        return partial(scorer.loss, trees.heads, np.where(trees.heads < 0, UNKNOWN, codes))
 
     def export() -> NeuralGraphParser:
         return NeuralGraphParser(
             layout,
-            Runtime(network.export(), layout, list(network.projections)),
+            Runtime(network.export(), layout, PROJECTIONS),
             {name: to_array(weights) for name, weights in scorer.export().items()},
             labels,
-            tag_names,
             search,
             Calibration(1),
             Calibration(1),
@@ -115,6 +117,6 @@ def train_biaffine(
             settings.scorer.threshold,
         )
 
-    lesson = partial(calibrator.lesson, averaged=export)
-    trainer = Descent(network, scorer, settings, lessons, device, loss, export, load, lesson)
-    return calibrator.calibrated(train_parser(settings.epochs, trainer, job))
+    lesson = (lambda epoch: epoch.order) if job.stream else partial(calibrator.lesson, averaged=export)
+    trainer = Descent(network, scorer, settings, lessons, device, loss_on, export, load, lesson)
+    return calibrator.calibrated(train_parser(settings.n_epochs, trainer, job))

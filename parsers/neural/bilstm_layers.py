@@ -1,18 +1,21 @@
 """The BiLSTM as it learns."""
 
+from collections.abc import Sequence
+from typing import Self
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from arcwise._core.scoring.words import Words
 from arcwise.features import Layout, Lexicon
-from arcwise.learning import Job
-from arcwise.neural.bilstm import DIRECTIONS, GATES
+from arcwise.neural.bilstm import N_GATES
 from arcwise.neural.inputs import SPELLING, Inputs
+from arcwise.neural.layers import STEPS, store_dense, weights_of
 from arcwise.neural.minibatch import Minibatch
-from arcwise.neural.network import Encoder, SharedDropout, to_array
-from arcwise.neural.onnx_graph import Arrays, quantise
+from arcwise.neural.network import Encoder, SharedDropout, assign, to_array
 from arcwise.neural.settings import NetworkSettings
 from arcwise.neural.word_vectors import read_vectors
 from arcwise.pipeline import Doc
@@ -24,37 +27,68 @@ GAIN = 4.0  # embeddings are used this much larger than they are kept, and so le
 
 class BiLstmEncoder(Encoder):
     is_bounded = True
+    words_per_thread = 400
 
-    def __init__(self, settings: NetworkSettings, layout: Layout, job: Job) -> None:
+    def __init__(self, inputs: Inputs, n_embedded: int, hidden: int, n_layers: int) -> None:
         super().__init__()
-        self.width, self.input_dropout = 2 * settings.hidden, settings.input_dropout
-        blank = Inputs.blank(layout)
-        keys = blank.frequent_keys(layout.extract(job.train))
-        self.embeddings = nn.Parameter(torch.randn(len(keys) + 1, settings.embedding) * 0.05 / GAIN)
+        self.inputs, self.width = inputs, 2 * hidden
+        self.embeddings = nn.Parameter(torch.zeros(1, n_embedded))
         self.pretrained: nn.Sequential | None = None
-        if settings.vectors is not None:
-            forms, vectors = read_vectors(settings.vectors, settings.most_vectors)
-            plain = Layout(Lexicon())
-            hashes = Inputs.blank(plain).values(plain.extract(Doc(forms)))[:, SPELLING]
-            spellings, firsts = np.unique(hashes, return_index=True)
-            keys = np.concatenate([keys, spellings.astype(np.uint64)])
-            frozen = torch.from_numpy(np.pad(vectors[firsts] * (0.5 / max(vectors.std(), 1e-9)), ((1, 0), (0, 0))))
-            projection = nn.Linear(frozen.shape[1], settings.embedding, bias=False)
-            self.pretrained = nn.Sequential(nn.Embedding.from_pretrained(frozen), projection)  # type: ignore[no-untyped-call]
-        self.inputs = Inputs(layout, keys)
         # PyTorch's fast kernels take padded sentences only, so the second LSTM of a pair reads them reversed.
         self.lstms = nn.ModuleList(
-            nn.LSTM(self.width if layer else settings.embedding, settings.hidden, batch_first=True)
-            for layer in range(settings.layers)
-            for _ in DIRECTIONS
+            nn.LSTM(self.width if number > 1 else n_embedded, hidden, batch_first=True)
+            for number in range(2 * n_layers)
         )
-        self.dropout = SharedDropout(settings.dropout)
+        self.input_dropout, self.dropout = 0.0, SharedDropout(0)
 
-    def read(self, words: Words) -> None:
+    @classmethod
+    def stored(cls, component: Component, layout: Layout) -> Self:
+        table, layers = component.arrays["embeddings"], [weights_of(part) for part in component.parts.values()]
+        encoder = cls(Inputs.load(component, layout), table.shape[1], len(layers[0][1]) // N_GATES, len(layers) // 2)
+        encoder.embeddings = nn.Parameter(torch.tensor(table * np.float32(LIMIT / STEPS / GAIN)))
+        for number, (lstm, (weight, bias)) in enumerate(zip(encoder.lstms, layers, strict=True)):
+            from_input, from_state = np.hsplit(weight, [-len(bias) // N_GATES])
+            values = from_input / (1 if number > 1 else LIMIT), from_state, bias, np.zeros_like(bias)
+            for parameter, value in zip(lstm.parameters(), values, strict=True):
+                assign(parameter, value)
+        return encoder
+
+    @classmethod
+    def for_training(
+        cls, settings: NetworkSettings, layout: Layout, doc: Doc, prior: Component | None, *, reads_lemmas: bool
+    ) -> Self:
+        if prior:
+            encoder = cls.stored(prior, layout)
+        else:
+            inputs = Inputs(layout, settings.affixes, reads_lemmas=reads_lemmas)
+            encoder = cls(inputs, settings.embedding, settings.hidden, settings.layers)
+        encoder.input_dropout, encoder.dropout.share = settings.input_dropout, settings.dropout
+        keys = encoder.inputs.frequent_keys(layout.extract(doc))
+        keys = keys[~np.isin(keys, encoder.inputs.keys)]
+        rows = torch.randn(len(keys), encoder.embeddings.shape[1]) * (0 if prior else 0.05 / GAIN)
+        encoder.embeddings = nn.Parameter(torch.cat([encoder.embeddings.data, rows]))
+        spellings = (
+            [encoder._add_vectors(settings.vectors, settings.most_vectors)] if settings.vectors and not prior else []
+        )
+        encoder.inputs.know(np.concatenate([encoder.inputs.keys, keys, *spellings]))
+        return encoder
+
+    def _add_vectors(self, path: str, most: int) -> NDArray[np.uint64]:
+        """Returns their keys."""
+        forms, vectors = read_vectors(path, most)
+        inputs = Inputs(plain := Layout(Lexicon()), [], reads_lemmas=False)
+        spellings, firsts = np.unique(inputs.values(plain.extract(Doc(forms)))[:, SPELLING], return_index=True)
+        frozen = torch.from_numpy(np.pad(vectors[firsts] * (0.5 / max(vectors.std(), 1e-9)), ((1, 0), (0, 0))))
+        projection = nn.Linear(frozen.shape[1], self.embeddings.shape[1], bias=False)
+        self.pretrained = nn.Sequential(nn.Embedding.from_pretrained(frozen), projection)  # type: ignore[no-untyped-call]
+        return spellings.astype(np.uint64)
+
+    def read(self, words: Words) -> NDArray[np.int32]:
         self.rows = self.inputs.rows(words)
+        return np.diff(words.starts)
 
     def forward(self, batch: Minibatch) -> Tensor:
-        values = self._embed(batch.padded(self.rows, 0))
+        values = self._embed(batch)
         n_sentences, longest = batch.is_word.shape
         places = np.where(batch.is_word, batch.lengths[:, None] - 1 - np.arange(longest), np.arange(longest))
         mirrored = batch.tensor((places + longest * np.arange(n_sentences)[:, None]).ravel())
@@ -67,29 +101,28 @@ class BiLstmEncoder(Encoder):
             values = torch.cat([forward(values)[0], mirror(backward(mirror(values))[0])], dim=2)
         return values
 
-    def _embed(self, rows: Tensor) -> Tensor:
-        weights = (rows > 0).float()
-        if self.training:
-            weights = functional.dropout(weights, self.input_dropout)
-        own = rows[..., SPELLING + 1 :].flatten(0, 1)
-        own_weights = GAIN * weights[..., SPELLING + 1 :].flatten(0, 1)
-        sums = functional.embedding_bag(own, self.embeddings, mode="sum", per_sample_weights=own_weights)
-        sums = sums.view(*rows.shape[:2], -1)
+    def _embed(self, batch: Minibatch) -> Tensor:
+        rows = (self.rows[batch.indices] * batch.is_word[..., None]).reshape(batch.indices.size, -1)
+        share = self.input_dropout * self.training
+        rows = rows * (torch.rand(rows.shape).numpy() >= share) if share else rows
+        is_own = (rows > 0) & (rows < len(self.embeddings))
+        firsts = np.append(0, is_own.sum(axis=1).cumsum()[:-1])
+        sums = GAIN * functional.embedding_bag(
+            batch.tensor(rows[is_own]), self.embeddings, batch.tensor(firsts), mode="sum"
+        )
         if self.pretrained is not None:
-            spellings = (rows[..., SPELLING] - len(self.embeddings) + 1).clamp(min=0)
-            sums = sums + self.pretrained(spellings) * weights[..., SPELLING, None]
-        return sums.clamp(-LIMIT, LIMIT)
+            sums = sums + self.pretrained(batch.tensor((rows[:, SPELLING] - len(self.embeddings) + 1).clip(0)))
+        return (sums / (1 - share)).clamp(-LIMIT, LIMIT).view(*batch.indices.shape, -1)
 
     def export(self) -> Component:
         table = GAIN * self.embeddings
         if self.pretrained is not None:
             table = torch.cat([table, self.pretrained[1](self.pretrained.get_parameter("0.weight")[1:])])
-        embeddings = np.rint(to_array(table).clip(-LIMIT, LIMIT) * (127 / LIMIT)).astype(np.int8)
-        arrays: Arrays = {"keys": self.inputs.keys, "embeddings": embeddings}
-        for number, lstm in enumerate(self.lstms):
-            layer, direction = divmod(number, 2)
-            from_input, from_state, *biases = map(to_array, lstm.parameters())
-            weights = np.split(np.hstack([from_input * (1 if layer else LIMIT), from_state]), len(GATES))
-            for gate, weight, bias in zip(GATES, weights, np.split(np.add(*biases), len(GATES)), strict=True):
-                arrays |= quantise(f"{layer}.{DIRECTIONS[direction]}.{gate}", weight, bias)
-        return Component("bilstm", arrays=arrays)
+        embeddings = np.rint(to_array(table).clip(-LIMIT, LIMIT) * (STEPS / LIMIT)).astype(np.int8)
+        layers = {str(n): _store(list(lstm.parameters()), 1 if n > 1 else LIMIT) for n, lstm in enumerate(self.lstms)}
+        return Component("bilstm", dict(self.inputs.meta), {"keys": self.inputs.keys, "embeddings": embeddings}, layers)
+
+
+def _store(parameters: Sequence[Tensor], input_range: float) -> Component:
+    from_input, from_state, *biases = map(to_array, parameters)
+    return store_dense(np.hstack([from_input * input_range, from_state]), np.add(*biases), is_exact=False)

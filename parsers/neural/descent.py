@@ -1,9 +1,11 @@
 """Gradient descent, for every neural parser."""
 
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -13,25 +15,28 @@ from torch import Tensor, nn
 from arcwise.errors import UsageError
 from arcwise.learning import Epoch, Job, Lessons
 from arcwise.learning.epochs import S, Trainer
-from arcwise.neural.minibatch import Minibatch, deal
-from arcwise.neural.network import Network
+from arcwise.neural.minibatch import Minibatch, choose_device, deal, low_precision
 from arcwise.neural.settings import DescentSettings
+from arcwise.neural.tag_layers import TaggingNetwork
 from arcwise.system.storage import Component
 
 WARM_UP = 0.04  # the share of training in which the rate rises; it then falls to zero
 LARGEST_GRADIENT = 1.0
+SETTLING, TIMED = 2.0, 5.0  # seconds of training before its pace is taken, and for how long
+
+Loss: TypeAlias = Callable[[Mapping[str, Tensor], Minibatch], Tensor]  # summed over the words
 
 _TORCH = threading.Lock()  # its random numbers and its thread count belong to the whole process
 
 
 @contextmanager
-def torch_session(settings: DescentSettings, job: Job, threads: int = 1) -> Iterator[torch.device]:
-    """Seeds PyTorch, and gives the device. On one thread, the model does not depend on the number of CPUs."""
-    device = _choose_device(settings.device)
+def torch_session(settings: DescentSettings, job: Job) -> Iterator[torch.device]:
+    """Seeds PyTorch, and gives the device."""
+    device = choose_device(settings.device)
     job.progress.note(f"training on {device}")
     with _TORCH, torch.random.fork_rng([device] if device.type == "cuda" else []):
         threads_before = torch.get_num_threads()
-        torch.set_num_threads(threads)
+        torch.set_num_threads(job.threads)
         torch.manual_seed(job.seed % 2**32)
         try:
             yield device
@@ -41,29 +46,22 @@ def torch_session(settings: DescentSettings, job: Job, threads: int = 1) -> Iter
             torch.set_num_threads(threads_before)
 
 
-def _choose_device(name: str) -> torch.device:
-    try:
-        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:  # PyTorch raises each for some absent device
-        raise UsageError(f"PyTorch cannot use the device '{name}' here; try auto, cpu, cuda or cuda:1") from error
-    return device
-
-
 @dataclass
 class Descent(Trainer[S]):
-    """Lowers the mean `loss` of a minibatch's words. `scorer` holds the weights that are not the network's."""
+    """Lowers the mean loss of a minibatch's words. `scorer` holds the weights that are not the network's."""
 
-    network: Network
+    network: TaggingNetwork
     scorer: nn.Module
     settings: DescentSettings
     lessons: Lessons
     device: torch.device
-    loss: Callable[[Minibatch], Tensor]
+    loss_on: Callable[[Job], Loss]  # of the parser
     export: Callable[[], S]
     loader: Callable[[Component], S]
     choose_sentences: Callable[[Epoch], NDArray[np.int32]]  # runs before each epoch
-    random: np.random.RandomState = field(default_factory=lambda: np.random.RandomState(0))  # if `loss` draws from one
+    random: np.random.RandomState = field(
+        default_factory=lambda: np.random.RandomState(0)
+    )  # if the loss draws from one
 
     def __post_init__(self) -> None:
         modules = nn.ModuleList([self.network, self.scorer]).to(self.device).train()
@@ -73,20 +71,41 @@ class Descent(Trainer[S]):
         self.optimiser = torch.optim.AdamW(
             groups, betas=(0.9, 0.95), weight_decay=self.settings.weight_decay, fused=True
         )
+        self.estimate = _Estimate(self.lessons.job)
+        self._prepared: tuple[Lessons, list[Loss]] | None = None
+
+    def _prepare(self, epoch: int) -> tuple[Lessons, list[Loss]]:
+        """An epoch takes the treebank, and one part of any model-labelled text."""
+        lessons, stream = self.lessons, self.lessons.job.stream
+        if self._prepared is None or (stream and stream.n_parts > 1):
+            self._prepared = None  # frees the last part first
+            if stream:
+                lessons = replace(lessons, job=lessons.job.extended(*stream.part(epoch - 1)))
+            self._prepared = lessons, [self.loss_on(lessons.job), *self.network.tag_losses(lessons)]
+        return self._prepared
 
     def learn(self, epoch: int) -> None:
-        drawn, settings = self.lessons.draw(epoch), self.settings
-        minibatches = list(deal(drawn.words, self.choose_sentences(drawn), settings.updates, drawn.seed))
-        rates = settings.rate, self.network.encoder.rate or settings.rate
-        self.network.encoder.read(drawn.words)
+        (lessons, losses), settings, encoder = self._prepare(epoch), self.settings, self.network.encoder
+        drawn, rates = lessons.draw(epoch), (settings.rate, encoder.rate or settings.rate)
+        order, sizes = self.choose_sentences(drawn), encoder.read(drawn.words)
+        minibatches = list(deal(drawn.words, sizes, order, settings.updates, encoder.fewest_words, drawn.seed))
+        n_words = int(np.diff(drawn.words.starts)[order].sum()) // max(len(minibatches), 1)
+        torch.set_num_threads(min(lessons.job.threads, max(n_words // encoder.words_per_thread, 1)))
         for number, sentences in enumerate(minibatches):
-            done = (epoch - 1 + (number + 0.5) / len(minibatches)) / settings.epochs
+            done = (epoch - 1 + (number + 0.5) / len(minibatches)) / settings.n_epochs
             for group, rate in zip(self.optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+            batch = Minibatch(drawn.words, sentences, self.device)
             self.optimiser.zero_grad()
-            torch.autograd.backward(self.loss(Minibatch(drawn.words, sentences, self.device)))
-            nn.utils.clip_grad_norm_(self.weights, LARGEST_GRADIENT)
+            with low_precision(self.device):
+                vectors = self.network(batch)
+                total = torch.stack([loss(vectors, batch) for loss in losses]).sum()
+            torch.autograd.backward(total / int(batch.lengths.sum()))
+            norm = nn.utils.get_total_norm([weight.grad for weight in self.weights if weight.grad is not None])
+            # The fused optimiser divides by this as it goes, which saves a pass through the gradients.
+            self.optimiser.grad_scale = (norm / LARGEST_GRADIENT).clamp(min=1)  # type: ignore[attr-defined]
             self.optimiser.step()
+            self.estimate.reached(done)
         if not nn.utils.get_total_norm(self.weights) < 1e6:
             raise UsageError("training diverged; lower the setting `rate`")
 
@@ -118,3 +137,20 @@ class Descent(Trainer[S]):
         torch.set_rng_state(torch.tensor(state.arrays["torch"]))
         if self.device.type == "cuda" and "cuda" in state.arrays:
             torch.cuda.set_rng_state(torch.tensor(state.arrays["cuda"]), self.device)
+
+
+class _Estimate:
+    """Says once how long the rest will take."""
+
+    def __init__(self, job: Job) -> None:
+        self.progress = job.progress
+        self.marks: list[tuple[float, float]] = []  # the time, and the share of training that was done
+
+    def reached(self, done: float) -> None:
+        now, marks = time.monotonic(), self.marks
+        if not marks or (len(marks) < 3 and now - marks[-1][0] >= (SETTLING, TIMED)[len(marks) - 1]):
+            marks.append((now, done))
+            if len(marks) == 3:
+                minutes = (now - marks[1][0]) / (done - marks[1][1]) * (1 - done) / 60
+                length = f"{minutes / 60:.1f} hours" if minutes > 100 else f"{max(minutes, 1):.0f} min"
+                self.progress.note(f"at this pace, training will take about {length} more")

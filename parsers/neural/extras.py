@@ -4,15 +4,19 @@ from importlib.util import find_spec
 
 from arcwise.errors import ArcwiseError
 
-_TO_PARSE = ("onnxruntime", "tokenizers")
+_TO_PARSE = ("onnx", "onnxruntime", "tokenizers")
 
 
 def require_parsing() -> None:
-    _require("parsing with a neural model", "onnx", _TO_PARSE)
+    _require("parsing with a transformer", "onnx", _TO_PARSE)
+
+
+def require_torch(task: str) -> None:
+    _require(task, "neural", ("torch",))
 
 
 def require_training() -> None:
-    _require("training a neural model", "neural", ("torch", "transformers", *_TO_PARSE))
+    _require("running a transformer in PyTorch", "neural", ("torch", "transformers", "onnxscript", *_TO_PARSE))
 
 
 def _require(task: str, extra: str, modules: tuple[str, ...]) -> None:

@@ -1,5 +1,6 @@
 """The attributes of a word that the BiLSTM has embeddings for."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -8,46 +9,59 @@ from numpy.typing import NDArray
 from arcwise._core.scoring.embedding import Rows
 from arcwise._core.scoring.words import Attribute, Words, hash_text
 from arcwise.features import WHOLE_FIELDS, Layout
+from arcwise.features.compiler import read_cut
+from arcwise.system.storage import Component
 from arcwise.treebank import Field
 
-AFFIXES = [(Attribute.PREFIX, n) for n in (1, 2, 3)] + [(Attribute.SUFFIX, n) for n in (1, 2, 3, 4)]
 FARTHEST = 12  # a guide's heads beyond this distance look alike
 FEWEST_USES = 2  # of a value with an embedding; rarer ones teach the network what unknown ones are like
+MOST_KEYS = 100_000  # from one treebank, since every update goes through them all
 SPELLING = 0  # the column of pretrained vectors: the whole form, whether or not training saw it
+FORM = 1
 
 
 class Inputs:
-    def __init__(self, layout: Layout, keys: NDArray[np.uint64]) -> None:
-        self.keys, self._rows, lexicon = keys, Rows(keys), layout.lexicon
-        lexical = [
-            layout.column(Field.FORM, Attribute.PREFIX, 1000),
-            *(layout.column(field, Attribute.WHOLE) for field in (Field.FORM, Field.LEMMA)),
-            *(layout.column(Field.FORM, attribute, length) for attribute, length in AFFIXES),
-            layout.column(Field.FORM, Attribute.SHAPE),
-        ]
-        tags = [layout.column(WHOLE_FIELDS[name], Attribute.WHOLE) for name in lexicon.filled if name[1:] == "pos"]
-        tags += [layout.column(Field.FEATS, Attribute.WHOLE)] * bool(lexicon.attributes)
-        tags += [layout.column(Field.FEATS, Attribute.FEATURE, hash_text(name)) for name in lexicon.attributes]
-        labels, heads = (
-            [layout.guide_column(n, field) for n in range(lexicon.n_guides)] for field in ("label", "head")
-        )
-        self.columns = [*lexical, *tags, *labels, *heads]
+    def __init__(self, layout: Layout, affixes: Sequence[str], *, reads_lemmas: bool) -> None:
+        self.meta = {"affixes": list(affixes), "reads_lemmas": reads_lemmas}
+        lexicon = layout.lexicon
+        self.columns = [layout.column(Field.FORM, Attribute.PREFIX, 1000), layout.column(Field.FORM)]
+        self.columns += [layout.column(Field.LEMMA)] if reads_lemmas else []
+        self._affixes = range(len(self.columns), len(self.columns) + len(affixes))
+        for cuts in (tuple(map(read_cut, affix.split(":"))) for affix in affixes):
+            self.columns.append(layout.column(Field.FORM, *(cuts[0][:2] if len(cuts) == 1 else (Attribute.CUT, cuts))))
+        self.columns.append(layout.column(Field.FORM, Attribute.SHAPE))
+        self.columns += [layout.column(WHOLE_FIELDS[name]) for name in lexicon.filled if name[1:] == "pos"]
+        self.columns += [layout.column(Field.FEATS)] if lexicon.attributes else []
+        self.columns += [layout.column(Field.FEATS, Attribute.FEATURE, hash_text(name)) for name in lexicon.attributes]
+        self.columns += [layout.guide_column(n, field) for field in ("label", "head") for n in range(lexicon.n_guides)]
         self.n_guides = lexicon.n_guides
+        self.know(np.zeros(0, np.uint64))
 
     @classmethod
-    def blank(cls, layout: Layout) -> Self:
-        return cls(layout, np.zeros(0, np.uint64))
+    def load(cls, component: Component, layout: Layout) -> Self:
+        inputs = cls(layout, component.get("affixes", list[str]), reads_lemmas=component.get("reads_lemmas", bool))
+        inputs.know(component.array("keys", np.uint64, None))
+        return inputs
+
+    def know(self, keys: NDArray[np.uint64]) -> None:
+        """A key is a column's number times 2**32, plus a value in that column."""
+        self.keys, self._rows = keys, Rows(keys)
 
     def frequent_keys(self, words: Words) -> NDArray[np.uint64]:
+        """An affix counts once for each form: that of a single form would give it away when dropout hides it."""
         values = self.values(words)
-        keys, counts = np.unique(values | np.arange(values.shape[1], dtype=np.uint64) << 32, return_counts=True)
-        columns, is_missing = keys >> 32, keys.astype(np.uint32) == 0
-        keys = keys[(counts >= FEWEST_USES) & (columns != SPELLING) & ~is_missing]
-        return np.concatenate([keys, np.array([1 << 32], np.uint64)])  # an unknown form has an embedding too
+        distinct = np.unique(values[:, SPELLING], return_index=True)[1]
+        keys, uses = [np.array([FORM << 32], np.uint64)], [np.array([len(values)])]  # for an unknown form
+        for column in range(FORM, values.shape[1]):
+            own, counts = np.unique(values[:, column], return_counts=True)
+            spread = np.unique(values[distinct, column], return_counts=True)[1] if column in self._affixes else counts
+            is_kept = (spread >= FEWEST_USES) & (own != 0)
+            keys.append(own[is_kept].astype(np.uint64) | np.uint64(column << 32))
+            uses.append(counts[is_kept])
+        return np.concatenate(keys)[np.argsort(-np.concatenate(uses), kind="stable")[:MOST_KEYS]]
 
     def values(self, words: Words) -> NDArray[np.uint32]:
-        tokens = words.word_tokens()
-        values = words.table.take(tokens, axis=0)[:, self.columns]
+        values = words.table.take(words.word_tokens(), axis=0).take(self.columns, axis=1)
         if self.n_guides:
             heads = values[:, -self.n_guides :].astype(np.int32)
             places = np.arange(1, words.n_words + 1) - np.repeat(words.starts[:-1], np.diff(words.starts))

@@ -1,15 +1,28 @@
-"""Sentences of similar length, padded for PyTorch."""
+"""Sentences of similar length, padded for PyTorch on some device."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from arcwise._core.scoring.words import Words
+from arcwise.errors import UsageError
 
-FEWEST_WORDS, MOST_WORDS = 100, 5000
+MOST_WORDS = 5000
+# In bfloat16 the CPU compiles each product of a new shape, which takes longer than a small one does. So shapes recur.
+ROUND = 64
+
+
+class Choice(NamedTuple):
+    """Some words of a minibatch, and repeats of them up to a round number."""
+
+    words: NDArray[np.intp]  # among the epoch's
+    firsts: NDArray[np.intp]  # their sentences' first tokens, among the minibatch's
+    tokens: NDArray[np.intp]
+    is_own: NDArray[np.bool_]  # and no repeat
 
 
 class Minibatch:
@@ -25,17 +38,63 @@ class Minibatch:
         return torch.from_numpy(values.astype(np.int64) if values.dtype.kind in "iu" else values).to(self.device)
 
     def padded(self, values: NDArray[Any], padding: int = -1) -> torch.Tensor:
-        """[sentence, word, …] from a value or row for each of the epoch's words."""
-        chosen = values[self.indices]
-        chosen[~self.is_word] = padding
-        return self.tensor(chosen)
+        """[sentence, word] from a value for each of the epoch's words."""
+        return self.tensor(np.where(self.is_word, values[self.indices], padding))
+
+    def tokens(self, rows: torch.Tensor) -> torch.Tensor:
+        """[sentence, token, width] without its padding."""
+        return rows.flatten(0, 1).index_select(0, self._tokens)
+
+    def chosen(self, is_wanted: NDArray[np.bool_]) -> "Choice":
+        """Of [sentence, word]."""
+        sentences, places = (np.resize(own, -(-len(own) // ROUND) * ROUND) for own in np.nonzero(is_wanted))
+        firsts = sentences * (self.is_word.shape[1] + 2)
+        return Choice(
+            self.indices[sentences, places], firsts, firsts + places + 2, np.arange(len(places)) < is_wanted.sum()
+        )
+
+    def take(self, rows: torch.Tensor, tokens: NDArray[np.intp]) -> torch.Tensor:
+        """From [sentence, token, width]."""
+        return rows.flatten(0, 1).index_select(0, self.tensor(tokens))
+
+    @cached_property
+    def _tokens(self) -> torch.Tensor:
+        return self.tensor(np.flatnonzero(np.pad(self.is_word, ((0, 0), (2, 0)), constant_values=True)))
 
 
-def deal(words: Words, order: NDArray[np.int32], n_updates: int, seed: int) -> Iterator[NDArray[np.int32]]:
-    """The sentences of about `n_updates` minibatches, in random order."""
-    random = np.random.RandomState(seed)
-    lengths = np.diff(words.starts)[order]
-    by_length = np.argsort(lengths * random.uniform(0.8, 1.2, len(order)), kind="stable")
-    size = np.clip(lengths.sum() / n_updates, FEWEST_WORDS, MOST_WORDS)
-    groups = np.split(order[by_length], np.flatnonzero(np.diff(lengths[by_length].cumsum() // size)) + 1)
-    return (groups[i] for i in random.permutation(len(groups)) if len(groups[i]))  # low weights may draw none
+def choose_device(name: str) -> torch.device:
+    try:
+        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:  # PyTorch raises each for some absent device
+        raise UsageError(f"PyTorch cannot use the device '{name}' here; try auto, cpu, cuda or cuda:1") from error
+    return device
+
+
+def low_precision(device: torch.device) -> torch.autocast:
+    """Multiplies in bfloat16 where the hardware does. Elsewhere that would be slower than float32."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(including_emulation=False))
+    has_it = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, device.type == "cpu" and has_it)
+
+
+def split_by_size(sentences: NDArray[np.int32], sizes: NDArray[np.integer], most: float) -> list[NDArray[np.int32]]:
+    return np.split(sentences, np.flatnonzero(np.diff(sizes.cumsum() // most)) + 1)
+
+
+def deal(
+    words: Words, sizes: NDArray[np.integer], order: NDArray[np.int32], n_updates: int, fewest_words: int, seed: int
+) -> Iterator[NDArray[np.int32]]:
+    """The sentences of about `n_updates` minibatches, in random order. Each has sentences of similar `sizes`.
+
+    `order` is random, and so are a sentence's neighbours among those of its size.
+    """
+    random, lengths = np.random.RandomState(seed), np.diff(words.starts)
+    order = order[np.argsort(-sizes[order], kind="stable")]
+    room = np.clip(lengths[order].sum() / n_updates, fewest_words, MOST_WORDS) * sizes.sum() / words.n_words
+    groups, start = [], 0
+    while start < len(order):
+        groups.append(order[start : start + max(int(round(room, -1) // sizes[order[start]]), 1)])
+        start += len(groups[-1])
+    return (groups[i] for i in random.permutation(len(groups)))

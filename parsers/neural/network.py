@@ -1,4 +1,4 @@
-"""An encoder and the projections of its vectors, as they learn. `runtime.Runtime` computes the same without PyTorch."""
+"""An encoder and the projections of its vectors, as they learn. `Runtime` knows only what they export."""
 
 from collections.abc import Mapping
 
@@ -9,13 +9,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from arcwise._core.scoring.words import Words
+from arcwise.neural.layers import SLOPE, STEPS, ZERO, Floats, store_chain, store_dense, weights_of
 from arcwise.neural.minibatch import Minibatch
-from arcwise.neural.onnx_graph import SLOPE, STEP, ZERO, Arrays, quantise
 from arcwise.system.storage import Component
 
 
-def to_array(tensor: Tensor) -> NDArray[np.float32]:
-    return tensor.detach().cpu().numpy().copy()
+def to_array(tensor: Tensor) -> Floats:
+    return tensor.detach().float().cpu().numpy().copy()
+
+
+def assign(parameter: Tensor, values: Floats) -> None:
+    """To its first rows, if it has more: those of new labels or tags."""
+    parameter.data[: len(values)] = torch.tensor(values)
 
 
 class SharedDropout(nn.Module):
@@ -26,7 +31,7 @@ class SharedDropout(nn.Module):
         self.share = share
 
     def forward(self, values: Tensor) -> Tensor:
-        if not self.training:
+        if not (self.training and self.share):
             return values
         return values * functional.dropout(values.new_ones(len(values), 1, values.shape[2]), self.share)
 
@@ -35,46 +40,27 @@ class Encoder(nn.Module):
     """Called with a `Minibatch`, gives [sentence, word, width]."""
 
     width: int
-    is_bounded: bool  # are its values between -1 and 1?
+    is_bounded: bool  # are its values between -1 and 1? Only then are its projections int8.
+    words_per_thread: int  # of a minibatch; with fewer, another thread only gets in the way
+    fewest_words = 100  # in a minibatch
     rate: float | None = None  # of learning, if it has its own
 
-    def read(self, words: Words) -> None:
-        """Prepares for minibatches of these words."""
+    def read(self, words: Words) -> NDArray[np.integer]:
+        """Prepares for minibatches of these words, and gives the length that each sentence has there."""
         raise NotImplementedError
 
     def export(self) -> Component:
         raise NotImplementedError
 
 
-class Projection(nn.Module):
-    """A linear layer; if `rectified`, a leaky ReLU and dropout after it; with `second`, then a layer of that width."""
-
-    def __init__(
-        self, n_inputs: int, width: int, *, rectified: bool = False, second: int = 0, dropout: float = 0
-    ) -> None:
-        super().__init__()
-        self.first, self.dropout = nn.Linear(n_inputs, width), SharedDropout(dropout)
-        self.second = nn.Linear(width, second) if second else None
-        self.is_rectified = rectified or bool(second)
-
-    def forward(self, values: Tensor) -> Tensor:
-        result: Tensor = self.first(values)
-        if self.is_rectified:
-            result = self.dropout(functional.leaky_relu(result, SLOPE))
-        if self.second is not None:
-            result = self.second(result)
-        return result
-
-    def export(self, name: str) -> Arrays:
-        arrays = quantise(name, to_array(self.first.weight), to_array(self.first.bias))
-        if self.second is not None:
-            arrays[f"{name}.second.weight"] = to_array(self.second.weight.T)
-            arrays[f"{name}.second.bias"] = to_array(self.second.bias)
-        return arrays
+def rectified(n_inputs: int, width: int, dropout: float) -> list[nn.Module]:
+    return [nn.Linear(n_inputs, width), nn.LeakyReLU(SLOPE), SharedDropout(dropout)]
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Encoder, projections: Mapping[str, Projection], dropout: float) -> None:
+    """A projection is a sequence of linear layers, of which some are `rectified`."""
+
+    def __init__(self, encoder: Encoder, projections: Mapping[str, nn.Sequential], dropout: float = 0) -> None:
         super().__init__()
         self.encoder, self.projections, self.dropout = encoder, dict(projections), SharedDropout(dropout)
         self.registered = nn.ModuleList(projections.values())
@@ -83,15 +69,38 @@ class Network(nn.Module):
     def forward(self, batch: Minibatch) -> dict[str, Tensor]:
         """Each projection as [sentence, token, width]. As in `Words.table`, tokens are NONE, ROOT, then the words."""
         encoded = self.encoder(batch)
-        tokens = self.dropout(torch.cat([self.markers.tanh().expand(len(encoded), -1, -1), encoded], dim=1))
+        markers = self.markers.tanh().to(encoded.dtype).expand(len(encoded), -1, -1)
+        tokens = self.dropout(torch.cat([markers, encoded], dim=1))
         return {name: projection(tokens) for name, projection in self.projections.items()}
 
     def export(self) -> Component:
-        markers = to_array(self.markers.tanh())
-        arrays: Arrays = {
-            "markers": (np.rint(markers / STEP) + ZERO).astype(np.uint8) if self.encoder.is_bounded else markers
-        }
+        markers, chains = to_array(self.markers.tanh()), {}
         for name, projection in self.projections.items():
-            arrays |= projection.export(name)
-        rectified = [name for name, projection in self.projections.items() if projection.is_rectified]
-        return Component("network", {"rectified": rectified}, arrays, {"encoder": self.encoder.export()})
+            layers: list[Component] = []
+            for module in projection:
+                if isinstance(module, nn.Linear):
+                    weights = to_array(module.weight), to_array(module.bias)
+                    layers.append(store_dense(*weights, is_exact=not self.encoder.is_bounded))
+                elif isinstance(module, nn.LeakyReLU):
+                    layers[-1].meta["rectified"] = True
+            chains[name] = store_chain(layers)
+        arrays = {"markers": (np.rint(markers * STEPS) + ZERO).astype(np.uint8) if self.encoder.is_bounded else markers}
+        parts = {"encoder": self.encoder.export(), "projections": Component("projections", parts=chains)}
+        return Component("network", arrays=arrays, parts=parts)
+
+    def restore(self, component: Component, dropout: float = 0) -> None:
+        """Takes the markers and the projections that `export` gave."""
+        markers = component.arrays["markers"].astype(np.float32)
+        assign(
+            self.markers,
+            np.arctanh(((markers - ZERO) / STEPS if self.encoder.is_bounded else markers).clip(-0.999, 0.999)),
+        )
+        for name, chain in component.part("projections").parts.items():
+            self.projections[name] = nn.Sequential()
+            for layer in chain.parts.values():
+                weight, bias = weights_of(layer)
+                modules = rectified(weight.shape[1], len(bias), dropout)
+                for parameter, values in zip(modules[0].parameters(), (weight, bias), strict=True):
+                    assign(parameter, values)
+                self.projections[name].extend(modules if layer.meta["rectified"] else modules[:1])
+        self.registered = nn.ModuleList(self.projections.values())

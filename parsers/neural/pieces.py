@@ -1,17 +1,18 @@
 """Cuts words into a transformer's pieces, and long sentences into overlapping windows."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from arcwise._core.scoring.words import Words
-from arcwise.treebank import Field, word_indices
+from arcwise.system.storage import Component
+from arcwise.treebank import Batch, Field, word_indices
 
 MOST_PIECES = 12  # of a word; a longer one loses its middle
 MOST_LETTERS = 200
+LONGEST_WINDOW = 256  # pieces; attention costs the square of it
 
 Indices = NDArray[np.integer]
 
@@ -35,14 +36,29 @@ class Cutter:
     unknown: int
     window: int  # pieces, with the special ones
 
-    def cut(self, words: Words) -> Windows:
-        assert words.batch is not None
-        codes, forms = (words.batch.canonical or words.batch).strings(Field.FORM)
+    @classmethod
+    def load(cls, component: Component, n_pieces: int) -> Self:
+        try:
+            tokenizer = Tokenizer.from_str(component.array("tokenizer", np.uint8, None).tobytes().decode())
+        except Exception as error:  # the library raises nothing more specific
+            raise ValueError("the tokenizer is damaged") from error
+        tokenizer.no_padding()
+        opening, closing, unknown = (piece for piece in component.get("special", list[int]) if 0 <= piece < n_pieces)
+        if not 4 <= (window := component.get("window", int)) <= LONGEST_WINDOW:
+            raise ValueError("impossible window")
+        return cls(tokenizer, opening, closing, unknown, window)
+
+    def component(self, kind: str) -> Component:
+        meta = {"special": [self.opening, self.closing, self.unknown], "window": self.window}
+        return Component(kind, meta, {"tokenizer": np.frombuffer(self.tokenizer.to_str().encode(), np.uint8)})
+
+    def cut(self, batch: Batch) -> Windows:
+        codes, forms = (batch.canonical or batch).strings(Field.FORM)
         spellings = [self._spell(form) for form in forms]
         sizes = np.array([len(spelling) for spelling in spellings])
         pieces = np.concatenate(spellings)[word_indices(_running(sizes), codes)]
         word_starts = _running(sizes[codes])
-        sentence_starts = word_starts[words.starts]
+        sentence_starts = word_starts[batch.starts]
         lengths, room = np.diff(sentence_starts), self.window - 2
         stride, spare = room // 2, (lengths - room).clip(0)
         counts = 1 - -spare // stride
@@ -50,7 +66,7 @@ class Cutter:
         shifts = np.minimum((np.arange(firsts[-1]) - firsts[sentences]) * stride, spare[sentences])
         starts = sentence_starts[sentences] + shifts
         ends = np.stack([word_starts[:-1], word_starts[1:] - 1], axis=1)
-        homes = np.repeat(np.arange(len(counts)), np.diff(words.starts))[:, None]
+        homes = np.repeat(np.arange(len(counts)), np.diff(batch.starts))[:, None]
         owners = firsts[homes] + ((ends - sentence_starts[homes] - room // 4) // stride).clip(0, counts[homes] - 1)
         return Windows(pieces, starts, lengths.clip(0, room)[sentences], firsts, owners, ends - starts[owners] + 1)
 

@@ -1,111 +1,234 @@
-"""A Hugging Face encoder of the BERT family, as it is fine-tuned."""
+"""A Hugging Face encoder, as it is fine-tuned."""
 
-from typing import Any
+import json
+from collections import defaultdict
+from typing import Any, Self
 
 import numpy as np
+import torch
 import transformers
-from tokenizers import Tokenizer
-from torch import Tensor
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, pre_tokenizers
+from torch import Tensor, nn
 
 from arcwise._core.scoring.words import Words
-from arcwise.errors import UsageError
-from arcwise.neural.minibatch import Minibatch
-from arcwise.neural.network import Encoder, to_array
-from arcwise.neural.onnx_graph import Arrays, quantise
-from arcwise.neural.pieces import Cutter
-from arcwise.neural.transformer import LONGEST_WINDOW
+from arcwise.errors import ModelError, UsageError
+from arcwise.neural.layers import store_dense
+from arcwise.neural.minibatch import Minibatch, low_precision, split_by_size
+from arcwise.neural.network import Encoder, assign, to_array
+from arcwise.neural.pieces import LONGEST_WINDOW, Cutter, Indices, Windows
+from arcwise.neural.smoothing import Ranges, store_smoothed, unsmoothed
+from arcwise.neural.tracing import linear_layers, trace
+from arcwise.neural.transformer import Transformer
+from arcwise.progress import Progress
 from arcwise.system.storage import Component
-from arcwise.treebank import word_indices
+from arcwise.treebank import Batch, word_indices
 
-ARCHITECTURES = ("bert", "camembert", "roberta", "xlm-roberta")  # which all compute what `Transformer` does
+WORK_PER_THREAD = 300_000_000  # multiplications
+SAMPLE_WORDS = 3000  # on which the ranges for int8 are measured
+CHECKED_WORDS = 300
+MOST_DISTORTION = 0.15  # of the vectors by int8; beyond it, they stay in float
+MOST_ERROR = 0.05  # of the graph in float, whose embeddings are still int8
+OPTIONS = {"attn_implementation": "eager", "dtype": "float32", "trust_remote_code": False}
+
+_library: Any = transformers
+_library.logging.set_verbosity_error()
+_library.logging.disable_progress_bar()
 
 
 class PretrainedEncoder(Encoder):
+    """Its embeddings are frozen and it has no dropout, which costs a CPU more time than it gains in a few epochs."""
+
     is_bounded = False
+    fewest_words = 250  # or updating the weights would take as long as the gradient
 
-    def __init__(self, name: str, rate: float) -> None:
+    def __init__(self, model: Any, cutter: Cutter, graph: Component | None = None) -> None:
         super().__init__()
-        self.model, tokenizer = _load(name)
-        config = self.model.config
-        self.rate, self.width = rate, config.hidden_size
-        self.first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
-        pieces = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        pieces.no_padding()
-        pieces.no_truncation()
-        window = min(config.max_position_embeddings - self.first_position, LONGEST_WINDOW)
-        self.cutter = Cutter(pieces, tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id, window)
-        self.words: Words | None = None
+        if getattr(model, "pooler", None):
+            model.pooler = None
+        model.get_input_embeddings().requires_grad_(False)
+        self.model, self.cutter, self.graph, self.is_int8 = model.eval(), cutter, graph, True
+        self._batch: Batch | None = None
+        self.words_per_thread = max(
+            WORK_PER_THREAD // sum(own.numel() for own in model.parameters() if own.requires_grad), 1
+        )
+        with torch.no_grad():
+            self.width = model(input_ids=torch.tensor([[cutter.opening, cutter.closing]])).last_hidden_state.shape[2]
 
-    def read(self, words: Words) -> None:
-        if self.words is None or self.words.batch is not words.batch:
-            self.words, self.windows = words, self.cutter.cut(words)
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """Runs no code that comes with a model."""
+        try:
+            config = _library.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            tokenizer = _library.AutoTokenizer.from_pretrained(name, trust_remote_code=False, add_prefix_space=True)
+            if not hasattr(tokenizer, "backend_tokenizer"):
+                raise UsageError(
+                    f"the tokenizer of the encoder {name} is Python code ({type(tokenizer).__name__}), which a model "
+                    "cannot store; choose another encoder, such as FacebookAI/xlm-roberta-base"
+                )
+            model = _model_class(config).from_pretrained(name, config=config, **OPTIONS)
+            return cls(model, _cutter(tokenizer, config))
+        # ImportError comes from a tokenizer that needs a package of its own, and the last two from a model of images.
+        except (OSError, ValueError, ImportError, TypeError, NotImplementedError) as error:
+            raise UsageError(
+                f"cannot load the encoder {name} ({_first_line(error)}); --set encoder= takes a Hugging Face model's "
+                "name, or its folder"
+            ) from error
+
+    @classmethod
+    def stored(cls, component: Component) -> Self:
+        try:
+            config = _library.AutoConfig.for_model(**_as_data(component.get("config", dict[str, Any])))
+            model = _model_class(config).from_config(config, **OPTIONS)
+            assign(model.get_input_embeddings().weight, component.arrays["pieces"] * component.arrays["pieces.scale"])
+            for name, values in component.part("weights").arrays.items():
+                model.get_parameter(name).data.copy_(torch.tensor(values))
+            for name, layer in component.part("layers").parts.items():
+                for parameter, values in zip(model.get_submodule(name).parameters(), unsmoothed(layer), strict=False):
+                    assign(parameter, values)
+        except (ValueError, TypeError, AttributeError, RuntimeError) as error:
+            raise ModelError(
+                f"this release of Transformers cannot rebuild the encoder ({_first_line(error)})"
+            ) from error
+        return cls(model, Cutter.load(component, len(component.arrays["pieces"])), component.part("graph"))
+
+    def train(self, mode: bool = True) -> Self:
+        return self
+
+    def try_out(self, batch: Batch, progress: Progress, name: str, *, wants_int8: bool) -> None:
+        """Before any time goes into training: that the encoder can be stored, and whether in int8."""
+        self._sample = self.cutter.cut(_spread(batch, SAMPLE_WORDS))
+        windows = self.cutter.cut(_spread(batch, CHECKED_WORDS))
+        with torch.no_grad():
+            rows = self._run(windows, np.arange(len(windows.starts)))
+            expected = to_array(rows[torch.from_numpy(windows.owners), torch.from_numpy(windows.places)].mean(dim=1))
+
+        def distortion() -> float:
+            errors = Transformer(self.export()).encode_windows(windows) - expected
+            return float(np.linalg.norm(errors) / (np.linalg.norm(expected - expected.mean(axis=0)) + 1e-9))
+
+        try:
+            if type(self.model.get_input_embeddings()) is not nn.Embedding:
+                raise ValueError("its embeddings are more than a table")
+            self.graph = self.graph or trace(self.model, self.cutter.unknown, self.cutter.window)
+            if wants_int8 and (share := distortion()) <= MOST_DISTORTION:
+                return
+            self.is_int8 = False
+            if not distortion() <= MOST_ERROR:
+                raise ValueError("its graph computes something else")
+        except (ValueError, ModelError, torch.onnx.errors.OnnxExporterError) as error:
+            raise UsageError(f"the encoder {name} cannot be exported ({_first_line(error)}); choose another") from error
+        if wants_int8:
+            progress.note(f"int8 would distort this encoder's vectors by {share:.0%}, so the model will be in float")
+
+    def read(self, words: Words) -> NDArray[np.integer]:
+        assert words.batch is not None
+        if self._batch is not words.batch:
+            self._batch, self.windows = words.batch, self.cutter.cut(words.batch)
+        return np.add.reduceat(self.windows.lengths, self.windows.firsts[:-1])
 
     def forward(self, batch: Minibatch) -> Tensor:
         windows = self.windows
         chosen = word_indices(windows.firsts, batch.sentences)
-        pieces = self.cutter.padded(windows, chosen)
-        places = np.arange(pieces.shape[1])
-        encoded = self.model(
-            input_ids=batch.tensor(pieces),
-            attention_mask=batch.tensor(places < windows.lengths[chosen, None] + 2),
-            position_ids=batch.tensor(places[None] + self.first_position),
-        ).last_hidden_state
-        rows = np.zeros(len(windows.starts), np.intp)
+        encoded, rows = self._run(windows, chosen), np.zeros(len(windows.starts), np.intp)
         rows[chosen] = np.arange(len(chosen))
-        ends = (rows[windows.owners[batch.indices]] * len(places) + windows.places[batch.indices]) * batch.is_word[
-            ..., None
-        ]
-        return encoded.flatten(0, 1)[batch.tensor(ends)].mean(dim=2)  # type: ignore[no-any-return]
+        ends = rows[windows.owners[batch.indices]] * encoded.shape[1] + windows.places[batch.indices]
+        return encoded.flatten(0, 1)[batch.tensor(ends * batch.is_word[..., None])].mean(dim=2)
+
+    def _run(self, windows: Windows, chosen: Indices) -> Tensor:
+        """[window, piece, width]"""
+        pieces = self.cutter.padded(windows, chosen)
+        is_piece = np.arange(pieces.shape[1]) < windows.lengths[chosen, None] + 2
+        ids, mask = (torch.tensor(own, dtype=torch.long, device=self.model.device) for own in (pieces, is_piece))
+        encoded: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+        return encoded
+
+    def _measure_ranges(self) -> dict[nn.Module, Ranges]:
+        seen: dict[nn.Module, list[Tensor]] = defaultdict(list)
+
+        def watch(layer: nn.Module, inputs: tuple[Tensor]) -> None:
+            rows = inputs[0].flatten(0, -2).float()
+            seen[layer].append(torch.stack([rows.amin(dim=0), rows.amax(dim=0), rows.mean(dim=0)]))
+
+        hooks = [layer.register_forward_pre_hook(watch) for layer in linear_layers(self.model).values()]
+        order = np.argsort(self._sample.lengths, kind="stable").astype(np.int32)
+        with torch.no_grad(), low_precision(self.model.device):
+            for chosen in split_by_size(order, self._sample.lengths[order], 400):
+                self._run(self._sample, chosen)
+        for hook in hooks:
+            hook.remove()
+        figures = {layer: to_array(torch.stack(own, dim=1)) for layer, own in seen.items()}
+        return {own: Ranges(lows.min(0), highs.max(0), means.mean(0)) for own, (lows, highs, means) in figures.items()}
 
     def export(self) -> Component:
-        cutter, embeddings, config = self.cutter, self.model.embeddings, self.model.config
-        table = to_array(embeddings.word_embeddings.weight)
-        scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-8) / 127
-        positions = embeddings.position_embeddings.weight + embeddings.token_type_embeddings.weight[0]
-        arrays: Arrays = {
-            "tokenizer": np.frombuffer(cutter.tokenizer.to_str().encode(), np.uint8),
-            "pieces": np.rint(table / scales).astype(np.int8),
-            "pieces.scale": scales,
-            "positions": to_array(positions)[self.first_position :][: cutter.window],
+        assert self.graph is not None
+        ranges, linears = self._measure_ranges() if self.is_int8 else {}, linear_layers(self.model)
+        layers = {}
+        for name, layer in linears.items():
+            weight = to_array(layer.weight)
+            bias = np.zeros(len(weight), np.float32) if layer.bias is None else to_array(layer.bias)
+            layers[name] = (
+                store_smoothed(weight, bias, ranges[layer])
+                if layer in ranges
+                else store_dense(weight, bias, is_exact=True)
+            )
+        embeddings = self.model.get_input_embeddings().weight.detach()
+        scales = embeddings.abs().amax(dim=1, keepdim=True).clamp(min=1e-8) / 127
+        elsewhere = {
+            self.model.get_input_embeddings().weight,
+            *(p for own in linears.values() for p in own.parameters()),
         }
-        norms = {"norm": embeddings.LayerNorm}
-        for number, layer in enumerate(self.model.encoder.layer):
-            attention = layer.attention
-            linears = {name: getattr(attention.self, name) for name in ("query", "key", "value")}
-            linears |= {"mix": attention.output.dense, "widen": layer.intermediate.dense, "narrow": layer.output.dense}
-            for name, linear in linears.items():
-                arrays |= quantise(f"{number}.{name}", to_array(linear.weight), to_array(linear.bias))
-            norms |= {f"{number}.mix.norm": attention.output.LayerNorm, f"{number}.narrow.norm": layer.output.LayerNorm}
-        for name, norm in norms.items():
-            arrays |= {f"{name}.gain": to_array(norm.weight), f"{name}.bias": to_array(norm.bias)}
-        special = [cutter.opening, cutter.closing, cutter.unknown]
-        meta = {"special": special, "heads": config.num_attention_heads, "epsilon": config.layer_norm_eps}
-        return Component("transformer", meta, arrays)
+        weights = {name: to_array(own) for name, own in self.model.named_parameters() if own not in elsewhere}
+        component = self.cutter.component("transformer")
+        component.meta["config"] = _as_data(json.loads(self.model.config.to_json_string(use_diff=False)))
+        component.arrays["pieces"] = (embeddings / scales).round_().to(torch.int8).cpu().numpy()
+        component.arrays["pieces.scale"] = to_array(scales)
+        component.parts = {"graph": self.graph, "weights": Component("weights", arrays=weights)}
+        component.parts["layers"] = Component("layers", parts=layers)
+        return component
 
 
-def _load(name: str) -> tuple[Any, Any]:
-    """Runs no code that comes with a model."""
-    library: Any = transformers
-    library.logging.set_verbosity_error()
-    library.logging.disable_progress_bar()
-    try:
-        config = library.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        is_absolute = getattr(config, "position_embedding_type", "absolute") == "absolute"
-        if config.model_type not in ARCHITECTURES or config.hidden_act != "gelu" or not is_absolute:
-            raise UsageError(
-                f"the encoder {name} is of type {config.model_type}; arcwise runs {', '.join(ARCHITECTURES)}, "
-                "with GELU and absolute positions"
-            )
-        tokenizer = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False, add_prefix_space=True)
-        if not hasattr(tokenizer, "backend_tokenizer"):
-            raise UsageError(
-                f"the tokenizer of the encoder {name} is Python code ({type(tokenizer).__name__}), which a model "
-                "cannot store; choose another encoder, such as FacebookAI/xlm-roberta-base"
-            )
-        model = library.AutoModel.from_pretrained(name, config=config, dtype="float32", add_pooling_layer=False)
-        return model, tokenizer
-    except (OSError, ValueError, ImportError) as error:  # the last from a tokenizer that needs a package of its own
-        cause = str(error).strip().partition("\n")[0]
-        raise UsageError(
-            f"cannot load the encoder {name} ({cause}); --set encoder= takes a Hugging Face model's name, or its folder"
-        ) from error
+def _model_class(config: Any) -> Any:
+    """Of a model that has a decoder too, the encoder."""
+    return (
+        _library.AutoModelForTextEncoding
+        if type(config) in _library.MODEL_FOR_TEXT_ENCODING_MAPPING
+        else _library.AutoModel
+    )
+
+
+def _as_data(config: dict[str, Any]) -> dict[str, Any]:
+    """Without paths, and without what would make Transformers fetch or choose code."""
+    return {
+        key: _as_data(value) if isinstance(value, dict) else value
+        for key, value in config.items()
+        if not any(
+            part in key for part in ("name_or_path", "implementation", "auto_map", "quantization", "kernel_config")
+        )
+    }
+
+
+def _cutter(tokenizer: Any, config: Any) -> Cutter:
+    pieces = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    pieces.no_padding()
+    pieces.no_truncation()
+    if isinstance(pieces.pre_tokenizer, pre_tokenizers.ByteLevel):
+        pieces.pre_tokenizer.add_prefix_space = True
+
+    def special(*names: str) -> int:
+        ids = (getattr(tokenizer, f"{name}_token_id") for name in (*names, "pad", "eos", "unk"))
+        return next((own for own in ids if own is not None), 0)
+
+    # RoBERTa keeps two positions for padding.
+    window = min(getattr(config, "max_position_embeddings", LONGEST_WINDOW + 2) - 2, LONGEST_WINDOW)
+    return Cutter(pieces, special("cls", "bos"), special("sep", "eos"), special("unk"), window)
+
+
+def _spread(batch: Batch, n_words: int) -> Batch:
+    """Evenly spaced sentences, of about so many words."""
+    chosen = np.arange(0, batch.n_sentences, max(batch.n_words // n_words, 1))
+    return batch.select(chosen[: np.diff(batch.starts)[chosen].cumsum().searchsorted(2 * n_words) + 1])
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]

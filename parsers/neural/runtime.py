@@ -1,6 +1,7 @@
 """A trained network without PyTorch: from words to the vectors that the dense scorers read."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,14 +10,15 @@ from numpy.typing import NDArray
 from arcwise._core.scoring.words import Words
 from arcwise.features import Layout
 from arcwise.neural.bilstm import BiLstm
-from arcwise.neural.extras import require_parsing
-from arcwise.neural.onnx_graph import SLOPE, Graph
+from arcwise.neural.extras import require_parsing, require_torch
+from arcwise.neural.layers import Chain, Floats
+from arcwise.neural.tag_heads import TAGS, TagHeads
+from arcwise.pipeline.stage import CPU
 from arcwise.system.storage import Component
 from arcwise.treebank import Field
 
 
 class Encoder(Protocol):
-    width: int
     dtype: type
 
     def encode(self, words: Words) -> NDArray[Any]:
@@ -24,39 +26,37 @@ class Encoder(Protocol):
 
 
 class Runtime:
-    """Loads what `Network.export` made, to compute the projections called `names`."""
+    """Loads what `Network.export` made, to compute the projections called `names`, and that for tags if it has one."""
 
     def __init__(self, component: Component, layout: Layout, names: Sequence[str]) -> None:
-        self.component, self.names = component, list(names)
+        self.component, self.layout = component, layout
         self.encoder = _load_encoder(component.part("encoder"), layout)
-        self.markers = component.array("markers", self.encoder.dtype, 2, self.encoder.width)
-        self.widths: dict[str, int] = {}
-        graph = Graph(component)
-        encoded = graph.input(self.encoder.dtype, None, self.encoder.width)
-        self._project = graph.compile(*(self._projection(graph, name, encoded) for name in names))
+        self.markers = component.array("markers", self.encoder.dtype, 2, None)
+        self.tags = TagHeads.load(component.parts[TAGS]) if TAGS in component.parts else None
+        stored = component.part("projections")
+        self.projections = {name: Chain(stored.part(name)) for name in [*names, *[TAGS] * bool(self.tags)]}
+        self._on_devices: dict[str, Callable[[Words], dict[str, Floats]]] = {}
+        self._lock = threading.Lock()
 
-    def vectors(self, words: Words) -> dict[str, NDArray[np.float32]]:
+    def vectors(self, words: Words, device: str = CPU) -> dict[str, Floats]:
         """For each projection, a row for each row of `words.table`. Safe to call from several threads at once."""
-        if not words.n_sentences:
-            return {name: np.zeros((0, width), np.float32) for name, width in self.widths.items()}
-        tokens: NDArray[Any] = np.empty((len(words.table), self.encoder.width), self.encoder.dtype)
-        tokens[words.word_tokens()] = self.encoder.encode(words)
+        if device != CPU and words.n_sentences:
+            return self._on(device)(words)
+        tokens: NDArray[Any] = np.empty((len(words.table), self.markers.shape[1]), self.encoder.dtype)
+        if words.n_sentences:
+            tokens[words.word_tokens()] = self.encoder.encode(words)
         firsts = words.starts[:-1] + 2 * np.arange(words.n_sentences)
         tokens[firsts], tokens[firsts + 1] = self.markers
-        return dict(zip(self.names, self._project(tokens), strict=True))
+        return {name: projection(tokens) for name, projection in self.projections.items()}
 
-    def _projection(self, graph: Graph, name: str, encoded: str) -> str:
-        dense = graph.dense if self.encoder.dtype is np.uint8 else graph.dense_from_floats
-        values, width = dense(name, encoded, self.encoder.width), len(graph.floats(f"{name}.bias", None))
-        if f"{name}.second.weight" in graph.stored.arrays:
-            weight = graph.floats(f"{name}.second.weight", width, None)
-            width = weight.shape[1]
-            hidden = graph.node("LeakyRelu", values, alpha=SLOPE)
-            values = graph.node("Gemm", hidden, weight, graph.floats(f"{name}.second.bias", width))
-        elif name in self.component.get("rectified", list[str]):
-            values = graph.node("LeakyRelu", values, alpha=SLOPE)
-        self.widths[name] = width
-        return values
+    def _on(self, device: str) -> Callable[[Words], dict[str, Floats]]:
+        with self._lock:
+            if device not in self._on_devices:
+                require_torch(f"parsing on {device}")
+                from arcwise.neural.devices import DeviceRuntime
+
+                self._on_devices[device] = DeviceRuntime(self.component, self.layout, device).vectors
+            return self._on_devices[device]
 
 
 def _load_encoder(component: Component, layout: Layout) -> Encoder:

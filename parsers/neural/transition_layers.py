@@ -5,6 +5,7 @@ them all at once, for the gradient.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -14,16 +15,19 @@ from torch.nn import functional
 
 from arcwise._core.transition.greedy import GreedyRun
 from arcwise.learning import Epoch, Job, Lessons, train_parser
-from arcwise.malt.preparation import derivable_trees, prepare
+from arcwise.malt.preparation import continued, derivable_trees, prepare
 from arcwise.malt.systems import SYSTEMS
 from arcwise.neural.bilstm_layers import BiLstmEncoder
 from arcwise.neural.descent import Descent, torch_session
 from arcwise.neural.minibatch import Minibatch
-from arcwise.neural.network import Network, Projection, to_array
+from arcwise.neural.network import assign, to_array
+from arcwise.neural.preparation import fitted, layout_for, prior_network
 from arcwise.neural.runtime import Runtime
 from arcwise.neural.settings import BiLstmTransitionSettings, SlotSettings
 from arcwise.neural.slot_model import SlotModel
 from arcwise.neural.slots import Slots
+from arcwise.neural.tag_heads import TAGS
+from arcwise.neural.tag_layers import TaggingNetwork
 from arcwise.neural.transition_parser import TransitionNetwork, load
 from arcwise.syntax.label_set import LabelSet
 
@@ -39,9 +43,10 @@ class SlotLayers(nn.Module):
         self.embeddings = nn.Parameter(torch.zeros(len(settings.features), EMBEDDING_ROWS, settings.width))
         self.output = nn.Linear(settings.width + len(settings.pairs) * settings.pair_width, n_outputs)
 
-    def projections(self, n_inputs: int) -> dict[str, Projection]:
+    def projections(self, n_inputs: int) -> dict[str, nn.Sequential]:
         widths = self.slots.n_addresses * self.settings.width, self.slots.n_paired * self.settings.pair_width
-        return {name: Projection(n_inputs, width) for name, width in zip(self.slots.projections, widths, strict=False)}
+        named = zip(self.slots.projections, widths, strict=False)
+        return {name: nn.Sequential(nn.Linear(n_inputs, width)) for name, width in named}
 
     def forward(self, vectors: Mapping[str, Tensor], trace: NDArray[np.int32], batch: Minibatch) -> Tensor:
         slots, settings = self.slots, self.settings
@@ -73,10 +78,22 @@ class SlotLayers(nn.Module):
             arrays["embeddings"] = to_array(self.embeddings)
         return SlotModel(self.slots, arrays)
 
+    def restore(self, model: SlotModel) -> None:
+        assign(self.output.weight, model.arrays["weights"].T)
+        assign(self.output.bias, model.arrays["bias"])
+        if self.settings.features:
+            assign(self.embeddings, model.arrays["embeddings"])
+
 
 def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNetwork:
+    settings, prior = fitted(settings, job), job.prior if isinstance(job.prior, TransitionNetwork) else None
+    if job.stream:  # of one part, since lifting gives each text labels of its own
+        job = replace(job.extended(*job.stream.part(0)), stream=None)
     search, trees = prepare(settings, job)
-    layout, labels = job.new_layout(is_mirrored=search.is_mirrored), LabelSet.collect(trees)
+    layout, labels = layout_for(settings, job, is_mirrored=search.is_mirrored), LabelSet.collect(trees)
+    if prior:
+        labels = prior.labels.merged(labels)
+        search, trees = continued(search, trees, prior.search, prior.labels.names, labels.names)
     gold = derivable_trees(trees, search, job)
     system, oracle = search.transitions(), SYSTEMS[settings.system].oracle()
     move_slots, label_slots = settings.slots(layout)
@@ -87,10 +104,9 @@ def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNet
         exploration = settings.exploration if epoch.number > 1 else 0
         return epoch.order
 
-    def loss(batch: Minibatch) -> Tensor:
+    def loss(padded: Mapping[str, Tensor], batch: Minibatch) -> Tensor:
         words = batch.words.select(batch.sentences)
-        tokens = batch.tensor(np.flatnonzero(np.pad(batch.is_word, ((0, 0), (2, 0)), constant_values=True)))
-        vectors = {name: rows.flatten(0, 1).index_select(0, tokens) for name, rows in network(batch).items()}
+        vectors = {name: batch.tokens(rows).float() for name, rows in padded.items() if name != TAGS}
         arrays = {name: rows.detach().cpu().numpy() for name, rows in vectors.items()}
         labeller = labels.labeller(label_layers.export().scorer(words, arrays, is_wide=True))
         run = GreedyRun(
@@ -109,22 +125,30 @@ def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNet
         )
         # The scores of the legal moves, and of the best ones, any of which will do.
         is_out = batch.tensor(states[:, 1:3, None] >> np.arange(system.n_moves) & 1 == 0)
-        legal, best = move_layers(vectors, states, batch)[:, None].masked_fill(is_out, -np.inf).logsumexp(2).unbind(1)
+        legal, best = (
+            move_layers(vectors, states, batch).float()[:, None].masked_fill(is_out, -np.inf).logsumexp(2).unbind(1)
+        )
         naming = functional.cross_entropy(label_layers(vectors, arcs, batch), batch.tensor(arcs[:, 1]), reduction="sum")
-        mean: Tensor = ((legal - best).sum() + naming) / words.n_words
-        return mean
+        total: Tensor = (legal - best).sum() + naming
+        return total
 
     def export() -> TransitionNetwork:
-        runtime = Runtime(network.export(), layout, list(network.projections))
+        runtime = Runtime(network.export(), layout, move_slots.projections + label_slots.projections)
         return TransitionNetwork(layout, runtime, move_layers.export(), label_layers.export(), labels, search)
 
     with torch_session(settings, job) as device:
-        encoder = BiLstmEncoder(settings.network, layout, job)
+        old = prior_network(job)
+        encoder = BiLstmEncoder.for_training(
+            settings.network, layout, job.train, old and old.part("encoder"), reads_lemmas=not settings.tagging
+        )
         move_layers = SlotLayers(move_slots, settings.moves, system.n_moves)
         label_layers = SlotLayers(label_slots, settings.labels, len(labels.names))
+        if prior:
+            move_layers.restore(prior.move_model)
+            label_layers.restore(prior.label_model)
         projections = move_layers.projections(encoder.width) | label_layers.projections(encoder.width)
-        network = Network(encoder, projections, settings.network.dropout)
+        network = TaggingNetwork(encoder, projections, settings.network.dropout, settings, job.train, old)
         layers = nn.ModuleList([move_layers, label_layers])
         lessons = Lessons.of(layout, job, settings)
-        trainer = Descent(network, layers, settings, lessons, device, loss, export, load, lesson, random)
-        return train_parser(settings.epochs, trainer, job)
+        trainer = Descent(network, layers, settings, lessons, device, lambda _: loss, export, load, lesson, random)
+        return train_parser(settings.n_epochs, trainer, job)

@@ -13,6 +13,8 @@ from arcwise.treebank import Batch, Field, Parse
 from arcwise.treebank.prose import Tokenizing
 
 MOST_TREES = 1000
+CPU = "cpu"
+ONLY_TAGS = "only tags"  # marks the component of what `Stage.as_tagger` gives
 
 
 class ParseOptions(TypedDict, total=False):
@@ -25,6 +27,7 @@ class ParseOptions(TypedDict, total=False):
     offsets: bool
     confidence: bool
     k_best: int | None
+    device: str
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Request:
     offsets: bool = False
     confidence: bool = False
     k_best: int | None = None
+    device: str = CPU  # for networks
     arcs_from: Batch | None = None  # the arcs to keep, if they are not the document's own
     guide_parses: Sequence[Parse] = ()  # for the guides that are files
 
@@ -67,6 +71,10 @@ class Stage(ABC):
     @abstractmethod
     def component(self) -> Component: ...
 
+    def as_tagger(self) -> "Stage | None":
+        """Of a parser that also tags, a stage that does nothing else."""
+        return None
+
     def complaints(self, counts: Counter[str], columns: Collection[Field]) -> Mapping[str, str]:
         """By topic, what is amiss in some columns of a file, from the sum of its documents' counts."""
         return {}
@@ -85,6 +93,8 @@ def check_abilities(stages: Iterable[Stage], request: Request) -> None:
     offered = {ability for stage in stages for ability in stage.abilities}
     if request.retag and "retag" not in offered:
         raise UsageError("--retag needs a model that has a tagger; train one with --tagger")
+    if request.device != CPU and "device" not in offered:
+        raise UsageError("--device is for neural models; this one is linear, and runs on the CPU")
     if (request.confidence or request.k_best or request.keep_arcs) and "confidence" not in offered:
         raise UsageError(
             "--confidence, --k-best and --keep-arcs need a graph parser; train one with `arcwise mst train`"
@@ -101,6 +111,10 @@ def run(stages: Iterable[Stage], doc: Doc, request: Request = PLAIN) -> Doc:
 
 def stages_of(steps: Iterable[Step]) -> list[Stage]:
     return [step.stage for step in steps]
+
+
+def can_tag(stages: Iterable[Stage]) -> bool:
+    return any("retag" in stage.abilities for stage in stages)
 
 
 def tokenizer_of(stages: Iterable[Stage]) -> Tokenizing | None:

@@ -14,6 +14,10 @@ class Guide(Stage):
     steps: Sequence[Step]
 
     @property
+    def abilities(self) -> Collection[str]:  # type: ignore[override]
+        return {"device"} & {ability for step in self.steps for ability in step.stage.abilities}
+
+    @property
     def reads(self) -> Collection[Field]:
         return {field for step in self.steps for field in step.stage.reads}
 
@@ -22,7 +26,7 @@ class Guide(Stage):
         return ()
 
     def apply(self, doc: Doc, request: Request) -> Doc:
-        own = run(stages_of(self.steps), doc, Request(skip_invalid=True))
+        own = run(stages_of(self.steps), doc, Request(skip_invalid=True, device=request.device))
         assert own.parse is not None
         return replace(doc, guides=(*doc.guides, own.parse), faults=own.faults)
 

@@ -12,7 +12,6 @@ from arcwise._core.scoring.words import Words
 from arcwise.features import Layout
 from arcwise.features.input_checks import complaints, count_misfits, find_untaggable
 from arcwise.pipeline import PLAIN, Doc, Request, Stage
-from arcwise.pipeline.filling import fill, given_cells
 from arcwise.syntax.label_set import LabelSet
 from arcwise.syntax.unique_labels import enforce
 from arcwise.treebank import Field, Parse
@@ -59,9 +58,11 @@ class Parser(Stage):
         counts = count_misfits(lexicon, words, doc)
         if parse.n_proved is not None:
             counts |= {PROVED: parse.n_proved, SEARCHED: words.n_sentences}
-        if parse.tags:
-            doc = fill(doc, parse.tags, given_cells(doc, parse.tags, request))
-        return replace(doc, parse=parse, faults=faults).counted(counts)
+        doc = self.tag(doc, parse.vectors, request)
+        return replace(doc, parse=replace(parse, vectors=None), faults=faults).counted(counts)
+
+    def tag(self, doc: Doc, vectors: NDArray[np.float32] | None, request: Request) -> Doc:
+        return doc
 
     def complaints(self, counts: Counter[str], columns: Collection[Field]) -> Mapping[str, str]:
         return dict(complaints(self.layout.lexicon, counts, columns))

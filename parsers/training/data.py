@@ -85,9 +85,7 @@ def start_job(
         _warn_of_overlap(doc.batch, dev.batch, progress)
         if not doc.parse and plans[-1].kind == "tagger" and is_untagged(dev.batch).all():
             raise DataError("dev data needs tags in UPOS or XPOS to score by", file=dev.name)
-        if KINDS[plans[-1].kind].needs_tags and all(
-            KINDS[plan.kind].needs_tags for plan in plans if plan.kind != "tokenizer"
-        ):
+        if KINDS[plans[-1].kind].needs_tags and not any(plan.tags for plan in plans):
             lexicon = Lexicon.collect(doc)
             dev = _fitting(dev, prior.merged(lexicon) if prior else lexicon, reading, progress)
     if checkpoint := options.get("checkpoint"):

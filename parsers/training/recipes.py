@@ -42,6 +42,11 @@ class Plan(NamedTuple):
                 return cls(name, kind, training.complete(config.convert(command, training.Settings, layers, section)))
         raise UsageError(f"{layers[-1].origin} has {family} settings, which {command} does not take")
 
+    @property
+    def tags(self) -> bool:
+        """Does it learn to?"""
+        return self.kind == "tagger" or getattr(self.settings, "tagging", False)
+
     def learn(self, job: Job) -> Stage:
         stage: Stage = KINDS[self.kind].training.train(self.settings, job)
         return stage
@@ -60,7 +65,10 @@ class Recipe:
 
     @classmethod
     def of(cls, command: str, preset: Config = None, overrides: Overrides = (), **wanted: bool | str | Path) -> Self:
-        """`wanted` asks for earlier stages by name: true, or a preset or YAML file."""
+        """`wanted` asks for earlier stages by name: true, or a preset or YAML file.
+
+        A network is its own tagger, unless the linear one is named or has settings.
+        """
         if command == PIPELINE:
             command, preset, overrides = _choose_parser(preset, overrides)
             wanted = {name: wanted.get(name) or True for name in EARLIER_STAGES}
@@ -71,10 +79,13 @@ class Recipe:
             Layer(origin, _unwrapped(values, name)) for origin, values in config.gather(command, preset, overrides)
         ]
         earlier: list[Plan] = []
+        is_neural = config.family(layers[0].values) != config.DEFAULT_PRESET
         for stage in EARLIER_STAGES * (command in PARSERS):
             base = wanted.get(stage) or bool(earlier)  # a tokenizer's words need tags
             layers, own = config.split([*layers[:1], Layer("", {stage: True} if base else {}), *layers[1:]], stage)
-            if own is not None:
+            if stage == "tagger" and is_neural and own and isinstance(base, bool) and not any(v for _, v in own):
+                layers.append(Layer("--tagger", {"tagging": True}))  # the network's own heads
+            elif own is not None:
                 first = config.gather(KINDS[stage].command, None if isinstance(base, bool) else base)
                 earlier.append(Plan.of(stage, KINDS[stage].command, [*first, *own], stage))
         return cls(tuple(earlier), Plan.of(name, command, layers))

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.text.batch import Batch, Field
-from arcwise._core.text.writer import Strings
 from arcwise.treebank.trees import error_at, word_indices
 
 
@@ -29,7 +28,7 @@ class Parse:
     probabilities: dict[str, NDArray[np.float32]] = field(default_factory=dict)  # by their names in MISC
     ranking: Ranking | None = None  # if there are several trees for each sentence, whose words then follow in turn
     n_proved: int | None = None  # sentences whose tree an approximate search proved to be the best
-    tags: dict[Field, Strings] = field(default_factory=dict)  # of the batch's words, from a parser that also tags
+    vectors: NDArray[np.float32] | None = None  # of the batch's words, by which the parser will also tag them
 
     @classmethod
     def from_columns(cls, batch: Batch) -> Self:

@@ -169,7 +169,7 @@ def _keep_freed_memory() -> None:
 
     Otherwise each block's memory goes back to the system and is faulted in again, at a third of the reader's time.
     """
-    bytes(32 * BLOCK_BYTES)
+    bytes(31 << 20)  # glibc goes no higher than 32 MB
 
 
 def map_batches(

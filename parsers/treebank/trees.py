@@ -22,6 +22,11 @@ class Trees:
     labels: NDArray[np.int32]  # [n_words], into `label_names`; NO_LABEL only in partial trees
     label_names: list[str]  # sorted
 
+    @staticmethod
+    def from_columns(batch: Batch) -> "Trees":
+        """Of text that is known to hold trees."""
+        return Trees(batch, batch.heads(), *_labels(batch))
+
     def select(self, indices: Sequence[int] | NDArray[np.integer]) -> "Trees":
         """These sentences, in this order, with the same label codes."""
         words = word_indices(self.batch.starts, indices)

@@ -33,3 +33,9 @@ class SlotScorer(Scorer):
         embeddings: Sequence[_Slot] = (),
         is_wide: bool = False,
     ) -> None: ...
+
+class FloatDense:
+    n_inputs: int
+    n_outputs: int
+    def __init__(self, weights: _Floats, bias: _Floats, slope: float = 1) -> None: ...
+    def __call__(self, values: _Floats) -> _Floats: ...

@@ -166,3 +166,39 @@ cdef class SlotScorer(Scorer):
             path.feed_forward(&self.layers, &self.rows[first * n_slots], n, self.hidden.data(), self.stride, scores)
             first += n
         return lanes.scores
+
+
+@cython.final
+cdef class FloatDense:
+    """rows @ weights + bias, and what is below zero times `slope`. Unlike BLAS's, no row's bits depend on the others."""
+
+    cdef readonly int n_inputs, n_outputs
+    cdef float slope
+    cdef const float[:, ::1] weights
+
+    def __init__(self, const float[:, :] weights not None, const float[:] bias not None, float slope=1):
+        self.n_inputs, self.n_outputs, self.slope = weights.shape[0], weights.shape[1], slope
+        if not (self.n_inputs and 0 < self.n_outputs == len(bias)):
+            raise ValueError("a layer's weights have the wrong size")
+        self.weights = np.pad(np.vstack([weights, bias]), ((0, 0), (0, -self.n_outputs % <object>BLOCK)))
+
+    def __call__(self, values):
+        cdef const float[:, ::1] given = np.ascontiguousarray(values)
+        if given.shape[1] != self.n_inputs:
+            raise ValueError("a layer does not fit its inputs")
+        cdef int width = self.weights.shape[1]
+        result = np.empty((given.shape[0], width), np.float32)
+        cdef float[:, ::1] out = result
+        # To `feed_forward`, a row is its product with ones.
+        cdef Layers layers = Layers(0, 0, 1, &self.n_inputs, self.n_inputs, width, &self.weights[0, 0])
+        cdef vector[float] ones = vector[float](self.n_inputs, 1), hidden = vector[float](GROUP * self.n_inputs)
+        cdef const float* rows[2 * GROUP]
+        cdef Py_ssize_t first = 0, row, n
+        with nogil:
+            while first < given.shape[0]:
+                n = min(given.shape[0] - first, <Py_ssize_t>GROUP)
+                for row in range(n):
+                    rows[2 * row], rows[2 * row + 1] = &given[first + row, 0], ones.data()
+                path.feed_forward(&layers, rows, n, hidden.data(), width, &out[first, 0])
+                first += n
+        return (result if self.slope == 1 else np.maximum(result, self.slope * result))[:, :self.n_outputs]
