@@ -21,7 +21,7 @@ Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show only warnings a
 Threads = Annotated[
     int | None,
     typer.Option(
-        "--threads", metavar="N", min=1, show_default="all usable CPUs", help="The result is the same for any number."
+        "--threads", metavar="N", min=1, show_default="all usable CPUs", help="Only a network's training depends on it."
     ),
 ]
 Output = Annotated[

@@ -7,7 +7,7 @@ import pytest
 from models import DEV, TEST, TRAIN, trained, word_salad
 
 import arcwise
-from arcwise.adaptation import pool, self_training
+from arcwise.adaptation import pool, self_training, unlabeled
 from arcwise.adaptation.labelling import Labeller
 from arcwise.learning import Job
 from arcwise.treebank import ReadOptions
@@ -92,8 +92,8 @@ def test_a_teacher_and_text_need_each_other(run, tmp_path, options):
 
 @pytest.fixture
 def texts(monkeypatch):
-    monkeypatch.setattr(pool, "HELD_WORDS", 1000)
-    monkeypatch.setattr(self_training, "HELD_WORDS", 1000)
+    for module in pool, self_training, unlabeled:
+        monkeypatch.setattr(module, "HELD_WORDS", 1000)
     return [arcwise.Doc.from_conllu(word_salad([10] * 20, seed)) for seed in range(14)]
 
 

@@ -2,39 +2,37 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise.adaptation.labelling import Labelled, Labeller, Selection, draw_sample, length_weights
-from arcwise.adaptation.pool import HELD_WORDS, Pool
+from arcwise.adaptation.labelling import Labelled, Labeller, Selection, length_weights
+from arcwise.adaptation.pool import HELD_WORDS
 from arcwise.adaptation.selection import threshold_for
-from arcwise.errors import DataError, UsageError
+from arcwise.adaptation.unlabeled import ALL_WORDS, Unlabeled
+from arcwise.errors import UsageError
 from arcwise.learning import Job
 from arcwise.learning.job import Stream
 from arcwise.models.model import Model, load_parser
 from arcwise.models.registry import KINDS
-from arcwise.pipeline import AFRESH, Doc, run
+from arcwise.pipeline import AFRESH, Doc, Stage, run
 from arcwise.pipeline.stage import CPU, Request, can_tag, check_abilities, stages_of, tokenizer_of
 from arcwise.progress import Progress
 from arcwise.syntax.guides import GuideFile
 from arcwise.system.config import Overrides
 from arcwise.system.files import FilePath, codec_name
-from arcwise.training.data import TrainOptions, digest, record_of, start_job
+from arcwise.training.data import TrainOptions, record_of, start_job
 from arcwise.training.recipes import PIPELINE, Plan, Recipe, prepare
-from arcwise.treebank import FormatName, ReadOptions, Source, Sources, Trees, listed, map_batches, source_name
+from arcwise.treebank import FormatName, Source, Sources, Trees, listed, source_name
 from arcwise.treebank.blocks import HeldText, check_one_pipe, is_file, is_standard_input
 from arcwise.treebank.formats import find_format
 from arcwise.treebank.reader import is_prose
 
 WORDS_PER_TRAINING_WORD = 4  # the default cap on what self-training adds
-ALL_WORDS = 2**62
 
 
 def distil(
@@ -101,85 +99,50 @@ def self_train(
     tokenizers = [step for step in earlier if step.kind == "tokenizer"]  # their own cuts would teach them nothing
     cutter = tokenizer_of([*models[0], *stages_of(tokenizers)]) if tokenizers else None
     reading, taggers = replace(gold.reading, format=unlabeled_format, tokenizer=cutter), earlier[len(tokenizers) :]
-    if student.last.tags and not taggers and not all(map(can_tag, models[:1])):
+    if student.last.tags and not taggers and not can_tag(models[0]):
         taggers = [Recipe.of("tag").last.train(gold.within("for the teachers"))]
-    device = student.settings.get("device", CPU)
+    device = CPU if student.settings.get("device", "auto") == "auto" else student.settings["device"]
+    text = Unlabeled(unlabeled, reading, max_words, weight, is_kept=bool(teachers), may_stream=_streams(student.last))
 
     for number in range(1, rounds + 1):
         models = models if any(map(can_tag, models)) else [Model([*taggers, *models[0].steps]), *models[1:]]
-        labeller = Labeller(
-            models, selection, least, gold.seed, reading.skip_invalid, CPU if device == "auto" else device
-        )
-        with _folder_for_labels(job) as folder:
-            may_stream = bool(teachers) and _streams(student.last) and max_words > HELD_WORDS
-            pool = (
-                _label(unlabeled, labeller, reading, job, folder, ALL_WORDS if may_stream else max_words)
-                if teachers
-                else None
-            )
-            if pool:
-                sample = draw_sample(pool.blocks(), HELD_WORDS if may_stream else max_words)
-            else:
-                progress.start("labelling", None, "words")
-                blocks = map_batches(unlabeled, labeller.label, reading, threads=job.threads, cluster=job.cluster)
-                sample = draw_sample(blocks, max_words, progress)
-            _check_sample(sample, ", ".join(map(source_name, unlabeled)))
-            added, weights = Doc.of_trees(sample.trees), weight * length_weights(sample)
-            stream = _whole(added, weights)
-            if pool and may_stream and pool.sizes.sum() > HELD_WORDS:
-                stream = pool.stream(added, max_words, weight)
+        labeller = Labeller(models, selection, least, gold.seed, reading.skip_invalid, device)
+        with text.labelled(labeller, job) as (sample, stream, scope):
             _report(sample, stream.n_words, gold.trees, progress)
             if sample.n_untagged and not any(plan.tags for plan in student.plans):
                 progress.note("the text is untagged, so the new model gets a tagger too")
                 student = Recipe.named(parser, settings, tagger=True)
                 earlier, job = prepare(student.earlier, gold)
-            # Phases are named by the added data, so that no checkpoint of other data is taken for them.
-            scope = f"{digest(added.written())} {weights.sum()} {stream.n_words} {pool and pool.digest()}"
-            plans = student.earlier[len(tokenizers) :]
-            steps = [*tokenizers, *(plan.train(gold.extended(added, weights).within(scope)) for plan in plans)]
+            plans, weights = student.earlier[len(tokenizers) :], weight * length_weights(sample)
+            steps = [*tokenizers, *(plan.train(gold.extended(stream.sample, weights).within(scope)) for plan in plans)]
             if plans and sample.n_untagged:  # a teacher's tags are better than the parser will ever get
-                retagged = run(stages_of(earlier), added, AFRESH)
-                stream = _whole(Doc(Doc(added.batch, retagged.tags).written().batch, parse=added.parse), weights)
+                stream = _retagged(stream, stages_of(earlier))
             models = [
                 Model([*steps, own.last.train(_taught(own.last, job, stream).within(f"{scope} {number}.{i}"))])
                 for i, own in enumerate(members if number < rounds else [student])
             ]
-    n_sentences = round(added.batch.n_sentences * stream.n_words / added.batch.n_words)
-    return Model(
-        models[0].steps,
-        record_of(gold) | {"model-labelled sentences": n_sentences, "model-labelled words": stream.n_words},
-    )
+    batch = stream.sample.batch
+    record = {"model-labelled sentences": batch.n_sentences * stream.n_words // batch.n_words}
+    return Model(models[0].steps, record_of(gold) | record | {"model-labelled words": stream.n_words})
 
 
 def _streams(plan: Plan) -> bool:
     return KINDS[plan.kind].is_neural and KINDS[plan.kind].command == "mst"
 
 
-def _whole(added: Doc, weights: NDArray[np.float64]) -> Stream:
-    return Stream(added, added.batch.n_words, 1, lambda _: (added, weights))
+def _retagged(stream: Stream, stages: Sequence[Stage]) -> Stream:
+    def retag(doc: Doc) -> Doc:
+        return Doc(Doc(doc.batch, run(stages, Doc(doc.batch), AFRESH).tags).written().batch, parse=doc.parse)
+
+    def part(number: int) -> tuple[Doc, NDArray[np.float64]]:
+        doc, weights = stream.part(number)
+        return retag(doc), weights
+
+    return stream._replace(part=part)
 
 
 def _taught(plan: Plan, job: Job, stream: Stream) -> Job:
     return replace(job, stream=stream) if KINDS[plan.kind].is_neural else job.extended(*stream.part(0))
-
-
-@contextmanager
-def _folder_for_labels(job: Job) -> Iterator[Path]:
-    with TemporaryDirectory() as folder:
-        yield job.checkpoint.folder if job.checkpoint else Path(folder)
-
-
-def _label(
-    text: Sequence[Source], labeller: Labeller, reading: ReadOptions, job: Job, folder: Path, max_words: int
-) -> Pool:
-    """A teacher is slow, so it gets only the sample if that can be known beforehand."""
-    if labeller.selection == "all" and max_words < ALL_WORDS and all(map(is_file, text)):
-        counted = draw_sample(
-            map_batches(text, replace(labeller, models=()).label, reading, threads=job.threads), max_words
-        )
-        if 0 < len(counted.keys) < counted.n_sentences:
-            labeller = replace(labeller, last_key=int(counted.keys[-1]))
-    return Pool.fill(folder, text, labeller, reading, job)
 
 
 def _check_options(
@@ -235,14 +198,6 @@ def _load_teacher(path: FilePath, selection: Selection) -> Model:
         raise UsageError(f"{path} needs guide files, and cannot be a teacher; use a stack that holds its guides")
     check_abilities(teacher, Request(confidence=selection == "confidence"))
     return teacher
-
-
-def _check_sample(sample: Labelled, files: str) -> None:
-    if not sample.n_sentences:
-        raise DataError("there are no sentences to label", file=files)
-    if not sample.trees.batch.n_sentences:
-        remedy = "raise --max-words" if sample.n_selected else "give more text, or a lower --threshold"
-        raise DataError(f"none of the {sample.n_sentences:,} sentences was kept; {remedy}", file=files)
 
 
 def _report(sample: Labelled, n_added: int, gold: Trees, progress: Progress) -> None:
