@@ -180,7 +180,7 @@ def test_a_job_at_its_time_limit_is_replaced_and_the_key_is_removed(slurm, model
 
 
 def test_ctrl_c_cancels_waiting_jobs_and_removes_the_key(slurm, model, tmp_path):
-    slurm("touch submitted; echo 41")
+    slurm("trap '' INT; touch submitted; echo 41")  # the signal must not come between the two
     with parsing(model, tmp_path, "--cluster", "slurm.yaml", TEST) as child:
         wait_until((tmp_path / "submitted").exists, child)
         os.killpg(child.pid, signal.SIGINT)
