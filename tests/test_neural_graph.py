@@ -44,7 +44,7 @@ trained = cache(partial(train, threads=1))
 @pytest.fixture(scope="module")
 def transformer(tmp_path_factory):
     folder = make_encoder(tmp_path_factory.mktemp("encoder"), "bert")
-    return f"mst:transformer {SMALL} epochs=50 rate=0.01 encoder_rate=0.005 encoder={folder}"
+    return f"mst:transformer {SMALL} epochs=30 rate=0.01 encoder_rate=0.005 encoder={folder}"
 
 
 @pytest.fixture(params=["bilstm", "transformer"])

@@ -61,6 +61,12 @@ def test_a_file_that_lacks_a_column_teaches_nothing_there():
     assert (cells(model.parse(WORDS)) == cells(TEXT)).mean(axis=0).min() > 0.85
 
 
+def test_a_treebank_without_tags_gives_a_parser_of_words():
+    bare = blanked(TEXT, 2, 3, 4, 5)
+    parsed = train(f"{SPECS[0]} epochs=10", arcwise.Doc.from_conllu(bare), threads=1).parse(bare)
+    assert set(cells(parsed).flat) == {"_"} and las(TEXT, parsed) > 40
+
+
 @pytest.mark.parametrize("spec", SPECS)
 def test_it_can_tag_without_parsing(spec):
     model = trained(spec)

@@ -5,7 +5,10 @@ import json
 from pathlib import Path
 
 import pytest
+from models import DEV, las
 
+import arcwise
+from arcwise.adaptation.fine_tuning import fine_tune
 from arcwise.system import storage
 
 FOLDERS = sorted((Path(__file__).parent / "released").glob("format-*"))
@@ -14,7 +17,8 @@ CASES = [
     for folder in FOLDERS
     for name, command in json.loads((folder / "commands.json").read_text()).items()
 ]
-NEEDS = {"neural": "onnxruntime", "transformer": "onnxruntime", "ilp": "highspy"}
+NETWORKS = ("neural", "transformer")
+NEEDS = {"transformer": "onnxruntime", "ilp": "highspy"}
 
 
 @pytest.mark.parametrize(("folder", "name", "command"), CASES)
@@ -27,8 +31,18 @@ def test_a_released_model_gives_its_old_output(run, folder, name, command, tmp_p
     assert (result.exit_code, result.stderr) == (0, "")
     old = gzip.decompress((folder / f"{name}.out.gz").read_bytes()).decode()
     changes = [pair for pair in zip(old.split("\n"), result.stdout.split("\n"), strict=True) if pair[0] != pair[1]]
-    assert len(changes) <= (2 if module == "onnxruntime" else 0), changes  # a network's floats vary with the CPU
+    assert len(changes) <= (2 if name.endswith(NETWORKS) else 0), changes  # their floats varied with the CPU
     assert json.loads(run("info", model, "--json").stdout)["training"]
+
+
+@pytest.mark.parametrize("name", ["malt-neural", "mst-neural", "mst-transformer"])
+def test_a_released_network_goes_back_into_pytorch(name, tmp_path):
+    pytest.importorskip("transformers")
+    (path := tmp_path / "old.model").write_bytes(gzip.decompress((FOLDERS[0] / f"{name}.model.gz").read_bytes()))
+    old, text = arcwise.load(path), DEV.read_text()
+    still = ["epochs=1", "rate=1e-9", *["encoder_rate=1e-9"] * name.endswith("transformer")]
+    assert las(old.parse(text), old.parse(text, device="cpu:0")) > 95
+    assert las(old.parse(text), fine_tune(path, DEV, settings=still).parse(text)) > 85
 
 
 def test_every_earlier_format_is_frozen():

@@ -11,7 +11,7 @@ from arcwise._core.scoring.words import Words
 from arcwise.errors import UsageError
 from arcwise.features import Layout
 from arcwise.neural.bilstm_layers import BiLstmEncoder
-from arcwise.neural.extras import require_training
+from arcwise.neural.extras import require_transformers
 from arcwise.neural.layers import Floats
 from arcwise.neural.minibatch import Minibatch, choose_device, low_precision, split_by_size
 from arcwise.neural.network import Encoder, Network, to_array
@@ -25,7 +25,7 @@ MOST_PLACES = 20_000  # words or pieces at once, with their padding
 def stored_encoder(component: Component, layout: Layout) -> Encoder:
     if component.kind == "bilstm":
         return BiLstmEncoder.stored(component, layout)
-    require_training()
+    require_transformers()
     from arcwise.neural.pretrained import PretrainedEncoder
 
     return PretrainedEncoder.stored(component)

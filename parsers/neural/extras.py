@@ -15,8 +15,12 @@ def require_torch(task: str) -> None:
     _require(task, "neural", ("torch",))
 
 
-def require_training() -> None:
-    _require("running a transformer in PyTorch", "neural", ("torch", "transformers", "onnxscript", *_TO_PARSE))
+def require_transformers() -> None:
+    _require(
+        "training a transformer, or running it on a device,",
+        "neural",
+        ("torch", "transformers", "onnxscript", *_TO_PARSE),
+    )
 
 
 def _require(task: str, extra: str, modules: tuple[str, ...]) -> None:

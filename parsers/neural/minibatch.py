@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from arcwise._core.scoring.words import Words
 from arcwise.errors import UsageError
 
-MOST_WORDS = 5000
+FEWEST_WORDS, MOST_WORDS = 100, 5000
+FEWEST_UPDATES = 10  # in an epoch, for which tiny data gets smaller minibatches than suit the encoder
 # In bfloat16 the CPU compiles each product of a new shape, which takes longer than a small one does. So shapes recur.
 ROUND = 64
 
@@ -92,7 +93,9 @@ def deal(
     """
     random, lengths = np.random.RandomState(seed), np.diff(words.starts)
     order = order[np.argsort(-sizes[order], kind="stable")]
-    room = np.clip(lengths[order].sum() / n_updates, fewest_words, MOST_WORDS) * sizes.sum() / words.n_words
+    n_words = lengths[order].sum()
+    fewest_words = min(fewest_words, max(n_words // FEWEST_UPDATES, FEWEST_WORDS))
+    room = np.clip(n_words / n_updates, fewest_words, MOST_WORDS) * sizes.sum() / words.n_words
     groups, start = [], 0
     while start < len(order):
         groups.append(order[start : start + max(int(round(room, -1) // sizes[order[start]]), 1)])

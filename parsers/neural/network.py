@@ -42,7 +42,7 @@ class Encoder(nn.Module):
     width: int
     is_bounded: bool  # are its values between -1 and 1? Only then are its projections int8.
     words_per_thread: int  # of a minibatch; with fewer, another thread only gets in the way
-    fewest_words = 100  # in a minibatch
+    fewest_words = 300  # in a minibatch, or updating the weights would take as long as the gradient
     rate: float | None = None  # of learning, if it has its own
 
     def read(self, words: Words) -> NDArray[np.integer]:

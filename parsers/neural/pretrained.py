@@ -40,7 +40,6 @@ class PretrainedEncoder(Encoder):
     """Its embeddings are frozen and it has no dropout, which costs a CPU more time than it gains in a few epochs."""
 
     is_bounded = False
-    fewest_words = 250  # or updating the weights would take as long as the gradient
 
     def __init__(self, model: Any, cutter: Cutter, graph: Component | None = None) -> None:
         super().__init__()

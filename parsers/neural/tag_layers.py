@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from arcwise.errors import DataError
 from arcwise.learning import Lessons
 from arcwise.learning.scores import annotation
 from arcwise.malt.search import mirrored_words
@@ -54,19 +53,16 @@ class TaggingNetwork(Network):
         doc: Doc,
         prior: Component | None,
     ) -> None:
+        old = prior.parts.get(TAGS) if prior else None
+        tags = TagSet.collect(doc.batch, TagSet.load(old) if old else None) if settings.tagging else None
+        tags = tags if tags and tags.names else None
         own = {TAGS: nn.Sequential(*rectified(encoder.width, settings.tags.width, settings.tags.dropout))}
-        super().__init__(encoder, {**projections, **(own if settings.tagging else {})}, dropout)
+        super().__init__(encoder, {**projections, **(own if tags else {})}, dropout)
         if prior:
             self.restore(prior, settings.tags.dropout)
-        self.settings, self.heads = settings.tags, nn.ModuleDict()
-        old = prior.parts.get(TAGS) if prior else None
-        self.tags = TagSet.collect(doc.batch, TagSet.load(old) if old else None) if settings.tagging else None
+        self.tags, self.settings, self.heads = tags, settings.tags, nn.ModuleDict()
         if not self.tags:
             return
-        if not self.tags.names:
-            raise DataError(
-                "a tagger learns from UPOS or XPOS, and both are empty; or set tagging=false", file=doc.name
-            )
         width = self.projections[TAGS](torch.zeros(1, 1, encoder.width)).shape[2]
         for field, size in self.tags.sizes.items():
             items = [name.split("|") for name in self.tags.names[field]] if field == Field.FEATS else [[]] * size

@@ -5,7 +5,7 @@ import numpy as np
 from arcwise.errors import UsageError
 from arcwise.features import Layout, Lexicon
 from arcwise.learning import Job, Lessons
-from arcwise.neural.extras import require_training
+from arcwise.neural.extras import require_transformers
 from arcwise.neural.preparation import fitted, known_text, prior_network, with_dev
 from arcwise.neural.settings import GraphSettings
 from arcwise.syntax.parser import Parser
@@ -24,7 +24,7 @@ def complete(settings: Settings) -> Settings:
 
 
 def train(settings: Settings, job: Job) -> Parser:
-    require_training()
+    require_transformers()
     from arcwise.neural.biaffine import train_biaffine
     from arcwise.neural.descent import torch_session
     from arcwise.neural.pretrained import PretrainedEncoder

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,7 @@ def find_rule(form: str, lemma: str) -> str:
     return "\t".join([case, form[:start], lemma[:lemma_start], form[start + size :], lemma[lemma_start + size :]])
 
 
+@lru_cache(1 << 14)
 def apply_rule(form: str, rule: str) -> str:
     """A rule that does not fit only changes the case."""
     case, front, new_front, end, new_end = rule.split("\t")
@@ -57,8 +59,9 @@ def find_rules(batch: Batch) -> Strings:
 
 def apply_rules(forms: Strings, rules: Strings) -> Strings:
     form_of, rule_of, codes = distinct_pairs(forms.codes, rules.codes)
-    pairs = zip(form_of, rule_of, strict=True)
-    return Strings(codes, [apply_rule(forms.names[form], rules.names[rule]) for form, rule in pairs])
+    return Strings(
+        codes, [*map(apply_rule, map(forms.names.__getitem__, form_of), map(rules.names.__getitem__, rule_of))]
+    )
 
 
 def usual_rules(forms: Strings, tags: Strings, rules: NDArray[np.int32]) -> Dictionary:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.scoring.words import hash_text
 from arcwise.system.storage import Component
-from arcwise.tagger.agreement import PENALTY, Condition, Penalties, penalties, recoded, seen_pairs
+from arcwise.tagger.agreement import PENALTY, Condition, Penalties, recoded
 from arcwise.tagger.dictionary import Dictionary, distinct_pairs
 from arcwise.tagger.lemmas import apply_rules, check_rules, find_rules, look_up_rules, usual_rules
 from arcwise.tagger.passes import distinct_rows
@@ -20,6 +20,8 @@ RARE_USES = 10  # words that training saw more often say little about unknown on
 MOST_SCORED = 512  # rules
 N_RIVALS = 3  # rules whose lemmas are looked for among the known ones
 KNOWN_BONUS = 5.0  # in log odds
+N_CASINGS = 3
+UNSEEN_COUNT = 0.05
 
 Score: TypeAlias = Callable[[NDArray[np.intp], Sequence[Condition]], Iterable[NDArray[np.float32]]]
 
@@ -28,11 +30,10 @@ Score: TypeAlias = Callable[[NDArray[np.intp], Sequence[Condition]], Iterable[ND
 class Lemmatiser:
     """`tags` are a word's columns of tags, the coarsest first."""
 
-    rules: list[str]
-    n_scored: int  # the first rules; the others are for the dictionary alone
+    rules: list[str]  # first those that are scored, then those for the dictionary alone
     dictionary: Dictionary  # by form and all tags, and by form and first tag
-    pairs: NDArray[np.int32]  # the first tags and the scored rules that training saw together
-    known: NDArray[np.uint32]  # the sorted hashes of the lemmas
+    counts: NDArray[np.int32]  # [context, scored rule], of the rare words; see `_contexts`
+    known: NDArray[np.uint32]  # the sorted keys of the lemmas
 
     @classmethod
     def collect(cls, batch: Batch, tags: Sequence[Strings], prior: Self | None) -> Self | None:
@@ -42,41 +43,45 @@ class Lemmatiser:
         is_taught = (found.codes >= 0) & _is_rare(forms)
         is_taught = is_taught if is_taught.any() else found.codes >= 0
         n_forms = np.bincount(distinct_pairs(found.codes[is_taught], forms.codes[is_taught])[0])
-        usual = [found.names[code] for code in np.argsort(-n_forms, kind="stable")[: np.count_nonzero(n_forms)]]
+        n_usual = max(np.count_nonzero(n_forms > 1), 1)  # a rule for one form is an exception
+        usual = [found.names[code] for code in np.argsort(-n_forms, kind="stable")[:n_usual]]
         old_rules, n_old = (prior.rules, prior.n_scored) if prior else ([], 0)
         scored = list(dict.fromkeys([*old_rules[:n_old], *usual[:MOST_SCORED]]))
         rules = list(dict.fromkeys([*scored, *old_rules, *found.names]))
         codes = recoded(found, rules)
         dictionary = usual_rules(forms, _joined(tags), codes).over(usual_rules(forms, _joined(tags[:1]), codes))
-        pairs = seen_pairs(tags[0].codes, np.where(codes < len(scored), codes, -1), prior.pairs if prior else None)
-        known = _hashes(batch.strings(Field.LEMMA)[1])
+        counts = np.zeros((N_CASINGS * len(tags[0].names), len(scored)), np.int32)
+        is_counted = is_taught & (codes < len(scored)) & (tags[0].codes >= 0)
+        np.add.at(counts, (_contexts(forms, tags[0])[is_counted], codes[is_counted]), 1)
+        known = _keys(Strings(*batch.strings(Field.LEMMA)), tags[0])
         if prior:
             old = prior.dictionary
+            counts[: len(prior.counts), :n_old] += prior.counts
             dictionary = dictionary.over(Dictionary(old.keys, recoded(Strings(old.values, old_rules), rules)))
-        return cls(rules, len(scored), dictionary, pairs, np.union1d(known, prior.known if prior else known))
+        return cls(rules, dictionary, counts, np.union1d(known, prior.known if prior else known))
 
     @classmethod
     def load(cls, component: Component) -> Self:
-        rules, n_scored = component.get("rules", list[str]), component.get("n_scored", int)
+        rules, counts = component.get("rules", list[str]), component.array("counts", np.int32, None, None)
         check_rules(rules)
-        if not 0 < n_scored <= len(rules):
-            raise ValueError("the lemma rules do not fit their weights")
-        pairs = (
-            component.array("pairs", np.int32, None, 2) if "pairs" in component.arrays else np.zeros((0, 2), np.int32)
-        )
+        if counts.shape[1] > len(rules) or counts.min() < 0:
+            raise ValueError("the lemma rules do not fit their counts")
         dictionary = Dictionary.load(component.part("dictionary"), len(rules))
-        return cls(rules, n_scored, dictionary, pairs, component.array("known", np.uint32, None))
+        return cls(rules, dictionary, counts, component.array("known", np.uint32, None))
 
     def component(self) -> Component:
-        arrays = {"known": self.known, **({"pairs": self.pairs} if len(self.pairs) else {})}
-        meta = {"rules": self.rules, "n_scored": self.n_scored}
-        return Component("lemmatiser", meta, arrays, {"dictionary": self.dictionary.component()})
+        arrays: dict[str, NDArray[Any]] = {"known": self.known, "counts": self.counts}
+        return Component("lemmatiser", {"rules": self.rules}, arrays, {"dictionary": self.dictionary.component()})
+
+    @property
+    def n_scored(self) -> int:
+        return int(self.counts.shape[1])
 
     def lesson(self, batch: Batch, first_tags: Strings) -> tuple[NDArray[np.int32], list[Condition]]:
         """Each word's rule, or -1 if there is nothing to learn from it; and the conditions on the choice."""
         forms = Strings(*batch.strings(Field.FORM))
         rules, conditions = recoded(find_rules(batch), self.rules[: self.n_scored]), self._conditions(forms, first_tags)
-        is_allowed = np.all([table[codes, rules] == 0 for codes, table in conditions], axis=0)
+        is_allowed = np.all([table[codes, rules] > PENALTY for codes, table in conditions], axis=0)
         return np.where(_is_rare(forms) & is_allowed, rules, -1), conditions
 
     def choose(self, forms: Strings, tags: Sequence[Strings], score: Score) -> Strings:
@@ -102,9 +107,8 @@ class Lemmatiser:
             rivals, odds = map(np.concatenate, zip(*map(_rivals, score(words, conditions)), strict=True))
             rows, ranks = np.nonzero((odds > -KNOWN_BONUS) & (odds[:, 1:2] > -KNOWN_BONUS))
             lemmas = apply_rules(Strings(codes[words[rows]], forms.names), Strings(rivals[rows, ranks], self.rules))
-            hashes = _hashes(lemmas.names)
-            is_known = self.known.take(self.known.searchsorted(hashes), mode="clip") == hashes
-            odds[rows, ranks] += KNOWN_BONUS * is_known[lemmas.codes]
+            keys = _keys(lemmas, Strings(first_tags.codes[words[rows]], first_tags.names))
+            odds[rows, ranks] += KNOWN_BONUS * (self.known.take(self.known.searchsorted(keys), mode="clip") == keys)
             rules[words] = rivals[np.arange(len(words)), odds.argmax(axis=1)]
         return apply_rules(Strings(codes, [*forms.names, *lowered.names]), Strings(rules, self.rules))
 
@@ -112,10 +116,17 @@ class Lemmatiser:
         lowered = [name.lower() for name in forms.names]
         fronts, ends = self._edges
         return [
-            (first_tags.codes, penalties(self.pairs, len(first_tags.names), self.n_scored)),
+            (_contexts(forms, first_tags).clip(-1, len(self.counts)), self._rarities),
             (fronts.longest(lowered)[forms.codes], fronts.table),
             (ends.longest([name[::-1] for name in lowered])[forms.codes], ends.table),
         ]
+
+    @cached_property
+    def _rarities(self) -> Penalties:
+        """Rounded log odds against a context's usual rule. They tie the lemma to the tag, which no score sees."""
+        counts = np.pad(self.counts, ((0, 1), (0, 0))) + UNSEEN_COUNT
+        table: Penalties = np.rint(np.log(counts / counts.max(axis=1, keepdims=True))).astype(np.int8)
+        return table
 
     @cached_property
     def _edges(self) -> tuple["_Prefixes", "_Prefixes"]:
@@ -154,6 +165,12 @@ def _rivals(scores: NDArray[np.float32]) -> tuple[NDArray[np.int32], NDArray[np.
     return rules, odds - odds[:, :1]
 
 
+def _contexts(forms: Strings, first_tags: Strings) -> NDArray[np.int32]:
+    """A word's tag, and whether it is in lower case, has a capital, or has more; -1 without a tag."""
+    casings = np.array([(name != name.lower()) + (name[1:] != name[1:].lower()) for name in forms.names], np.int32)
+    return np.where(first_tags.codes < 0, -1, N_CASINGS * first_tags.codes + casings[forms.codes])
+
+
 def _joined(tags: Sequence[Strings]) -> Strings:
     rows, codes = distinct_rows([own.codes for own in tags])
     cells = [np.array([*own.names, "_"], object)[column] for own, column in zip(tags, rows.T, strict=True)]
@@ -171,5 +188,8 @@ def _is_rare(forms: Strings) -> NDArray[np.bool_]:
     return is_rare
 
 
-def _hashes(texts: Sequence[str]) -> NDArray[np.uint32]:
-    return np.array([*map(hash_text, texts)], np.uint32)
+def _keys(lemmas: Strings, tags: Strings) -> NDArray[np.uint32]:
+    """Without case, which is for the scores to decide."""
+    own = np.array([hash_text(name.lower()) for name in lemmas.names], np.uint32)[lemmas.codes]
+    keys: NDArray[np.uint32] = own - np.array([*map(hash_text, tags.names), 0], np.uint32)[tags.codes]
+    return keys

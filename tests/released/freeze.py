@@ -16,7 +16,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from encoders import make_encoder
-from models import DEV, INPUTS, TEST, TRAIN, blanked
+from models import DATA, DEV, INPUTS, TEST, TRAIN, blanked
 
 SYSTEMS = (
     "arc-eager arc-standard arc-hybrid attardi covington covington-projective swap-eager swap-lazy planar 2-planar"
@@ -34,6 +34,7 @@ LSTM = "--set epochs=25 --set rate=0.01 --set network.hidden=16 --set network.em
 BIAFFINE = "--set scorer.arcs=16 --set scorer.labels=8"
 SLOTS = " ".join(f"--set {part}.{size}=16" for part in ("moves", "labels") for size in ("width", "pair_width"))
 TAGGED, WORDS = "parse tagged.conllu", "parse words.conllu"
+PROSE = "parse story.txt --offsets"
 SURE = f"{TAGGED} --confidence"
 
 # Each model's training, and the command whose output is kept.
@@ -68,6 +69,8 @@ MODELS = {
     "mixed-mst": ("adapt interpolate mst-tagger.model tuned-mst.model", WORDS),
     "mixed-tagger": ("adapt interpolate tagger.model tuned-tagger.model", "tag apply words.conllu"),
     "self-trained": ("adapt self-train train.conllu --unlabeled dev.conllu --parser malt.model --select all", TAGGED),
+    "pipeline": (f"train train.conllu -c fast {MALT}", PROSE),
+    "pipeline-neural": (f"train train.conllu -c neural {LSTM} {BIAFFINE}", PROSE),
     "dmv": ("induce dmv train.conllu", TAGGED),
     "malt-neural": (f"malt train train.conllu -c neural {LSTM} {SLOTS}", TAGGED),
     "mst-neural": (f"mst train train.conllu -c neural {LSTM} {BIAFFINE}", TAGGED),
@@ -85,9 +88,14 @@ def freeze(target, work):
         return subprocess.run(command, cwd=work, check=True, stdout=subprocess.PIPE).stdout
 
     tagged = TEST.read_text() + blanked((INPUTS / "clean.conllu").read_text(), 8)
-    for name, text in {"tagged": tagged, "words": blanked(tagged, 2, 3, 4, 5, 6, 7)}.items():
+    story = (DATA.parent / "examples" / "story.txt").read_text()
+    for name, text in {
+        "tagged.conllu": tagged,
+        "words.conllu": blanked(tagged, 2, 3, 4, 5, 6, 7),
+        "story.txt": story,
+    }.items():
         for folder in (work, target):
-            (folder / f"{name}.conllu").write_text(text)
+            (folder / name).write_text(text)
     shutil.copy(TRAIN, work / "train.conllu")
     shutil.copy(DEV, work / "dev.conllu")
     make_encoder(work / "tiny-encoder", "bert")

@@ -6,6 +6,8 @@
 #include "dense.h"
 #if defined(__x86_64__)
 #include <immintrin.h>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
 #endif
 
 #define PANEL 64      // outputs whose weights are stored together; in an LSTM, the four gates of BLOCK units
@@ -22,7 +24,7 @@ typedef struct {
 
 // Each of these adds the products of four inputs and four weights to every sum. A tile has ROWS by VECTORS registers.
 struct PortableDot {
-    enum { BYTES = 16, ROWS = 2, VECTORS = 4 };
+    enum { BYTES = 16, ROWS = 2, VECTORS = 4, NEEDS_OFFSETS = true };
     typedef int32_t Sums __attribute__((vector_size(16), aligned(1), may_alias));
     typedef int16_t Pairs __attribute__((vector_size(16)));
     static inline void spread(Sums& inputs, int32_t four) { inputs = Sums{} + four; }
@@ -36,7 +38,7 @@ struct PortableDot {
 #define AVX2 __attribute__((target("avx2")))
 #define VNNI __attribute__((target("avx512f,avx512bw,avx512vl,avx512vnni")))
 struct Avx2Dot {
-    enum { BYTES = 32, ROWS = 4, VECTORS = 2 };
+    enum { BYTES = 32, ROWS = 4, VECTORS = 2, NEEDS_OFFSETS = true };
     typedef int32_t Sums __attribute__((vector_size(32), aligned(1), may_alias));
     AVX2 static inline void spread(Sums& inputs, int32_t four) { inputs = (Sums)_mm256_set1_epi32(four); }
     AVX2 static inline void add(Sums& sums, const Sums& inputs, const Sums& weights) {
@@ -44,11 +46,31 @@ struct Avx2Dot {
     }
 };
 struct VnniDot {
-    enum { BYTES = 64, ROWS = 6, VECTORS = 4 };
+    enum { BYTES = 64, ROWS = 6, VECTORS = 4, NEEDS_OFFSETS = true };
     typedef int32_t Sums __attribute__((vector_size(64), aligned(1), may_alias));
     VNNI static inline void spread(Sums& inputs, int32_t four) { inputs = (Sums)_mm512_set1_epi32(four); }
     VNNI static inline void add(Sums& sums, const Sums& inputs, const Sums& weights) {
         asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(inputs), "v"(weights));  // GCC 12 spills around the intrinsic
+    }
+};
+#elif defined(__aarch64__)
+#if defined(__ARM_FEATURE_DOTPROD)
+#define SDOT
+#define HAS_SDOT true
+#else
+#if defined(__clang__)
+#define SDOT __attribute__((target("dotprod")))
+#else
+#define SDOT __attribute__((target("arch=armv8.2-a+dotprod")))
+#endif
+#define HAS_SDOT (getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+#endif
+struct ArmDot {
+    enum { BYTES = 16, ROWS = 5, VECTORS = 4, NEEDS_OFFSETS = false };  // it takes the 128 out of the inputs
+    typedef PortableDot::Sums Sums;
+    static inline void spread(Sums& inputs, int32_t four) { inputs = Sums{} + (int32_t)(four ^ 0x80808080); }
+    SDOT static inline void add(Sums& sums, const Sums& inputs, const Sums& weights) {
+        asm("sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(inputs), "w"(weights));
     }
 };
 #endif
@@ -67,7 +89,7 @@ LOOP void multiply_tile(const ByteLayer* layer, int panel, const uint8_t* const*
         const Sums* weights = (const Sums*)layer->weights + (size_t)panel * n_fours * n_vectors + first;
         Sums sums[ROWS][Dot::VECTORS];
         UNROLLED for (int row = 0; row < ROWS; row++)
-            UNROLLED for (int i = 0; i < Dot::VECTORS; i++) sums[row][i] = offsets[first + i];
+            UNROLLED for (int i = 0; i < Dot::VECTORS; i++) sums[row][i] = Dot::NEEDS_OFFSETS ? offsets[first + i] : Sums{};
         UNROLLED for (int piece = 0; piece < 2; piece++)
             for (ptrdiff_t at = 0, end = 4 * layer->n_fours[piece]; at < end; at += 4, weights += n_vectors)
                 UNROLLED for (int row = 0; row < ROWS; row++) {
@@ -181,12 +203,16 @@ BYTE_PATH(PortableDot, )
 #if defined(__x86_64__)
 BYTE_PATH(Avx2Dot, AVX2)
 BYTE_PATH(VnniDot, VNNI)
+#elif defined(__aarch64__)
+BYTE_PATH(ArmDot, SDOT)
 #endif
 
 // For a place in VECTOR_PATHS.
 static const BytePath* byte_path(int number) {
 #if defined(__x86_64__)
     if (number) return number == 2 && __builtin_cpu_supports("avx512vnni") ? &VnniDot_path : &Avx2Dot_path;
+#elif defined(__aarch64__)
+    if (HAS_SDOT) return &ArmDot_path;
 #endif
     return &PortableDot_path;
 }
