@@ -29,7 +29,7 @@ def read_options() -> argparse.Namespace:
         nargs="+",
         default=["default", "fast"],
         metavar="NAME",
-        help="of `arcwise train`; any other NAME is a model of yours, WORK/pipeline-NAME.TREEBANK.model",
+        help="of `arcwise train`; PRESET-NAME is a model of yours, WORK/pipeline-PRESET-NAME.TREEBANK.model",
     )
     add("--treebanks", nargs="+", metavar="NAME", help="for accuracy (default: those of docs/benchmarks.md)")
     add("--speed-treebank", default="en_ewt", metavar="NAME", help="for the rest (default: %(default)s)")

@@ -61,7 +61,7 @@ def prose_speed(bench: Bench) -> Results:
 
     rows = {
         "tokenize apply": (4_000_000, ours(bench.presets[0], "tokenize", "apply")),
-        **{preset: (SPEED_WORDS.get(preset, 1_000_000), ours(preset, "parse")) for preset in bench.presets},
+        **{preset: (SPEED_WORDS[preset.partition("-")[0]], ours(preset, "parse")) for preset in bench.presets},
         "UDPipe 1, tokenizer": (250_000, (*YARDSTICK, "parse", peer, text, bench.output, "tokenizer")),
         "UDPipe 1": (50_000, (*YARDSTICK, "parse", peer, text, bench.output, "pipeline")),
     }
