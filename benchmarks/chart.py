@@ -47,8 +47,8 @@ def main(results: str, target: str) -> None:
     udpipe = {"UDPipe 1": (speeds["UDPipe 1"], PUBLISHED_LAS)}
     draw_panel(left, "From running text", prose, udpipe, (speeds[min(speeds, key=speeds.__getitem__)] / 2, 25))
     if "spaCy" in speeds:  # its labels are not UD's
-        left.axvline(speeds["spaCy"], color=THEIRS, linestyle=":", ymin=0.15)
-        left.text(speeds["spaCy"], 0.5, " spaCy (speed only)", color=THEIRS, transform=left.get_xaxis_transform())
+        left.axvline(speeds["spaCy"], color=THEIRS, linestyle=":", ymin=0.15, ymax=0.85)
+        left.text(speeds["spaCy"], 0.17, " spaCy (speed only)", color=THEIRS, transform=left.get_xaxis_transform())
     draw_panel(right, "From words with gold tags", tagged, PEERS, (0.01, 150))
     figure.supxlabel("Words per CPU second, times UDPipe 1's greedy parser (arcwise in blue)", size="medium")
     figure.supylabel("LAS on en_ewt", size="medium")
