@@ -44,9 +44,11 @@ PARSES = {
 
 def examples(page):
     for language, code in FENCED.findall(page.read_text()):
+        if SKIPPED_BLOCK.search(code):
+            continue
         if language == "sh":
             code = SKIPPED_LINE.sub("", code.replace("\\\n", ""))
-        if language in ("sh", "python") and code.strip() and not SKIPPED_BLOCK.search(code):
+        if language in ("sh", "python") and code.strip():
             for placeholder, value in PLACEHOLDERS.items():
                 code = code.replace(placeholder, value)
             yield language, code

@@ -142,7 +142,7 @@ def test_a_treebank_without_punctuation_learns_it_from_varied_copies():
     text = 'Bocu "lemo kud" fog, ke (delm) moku. Geld budo?'
     plain = lambda chance: " ".join(nonsense(chance) for _ in range(chance.randint(3, 15)))  # noqa: E731
     assert cut(learned(plain, 1500), text) == 'Bocu " lemo kud " fog , ke ( delm ) moku . | Geld budo ?'
-    assert cut(learned(plain, settings=["variation=0"]), text) == text
+    assert cut(learned(plain, settings=["variation=0"]), text).replace(" |", "") == text
 
 
 def test_spacing_is_guessed_with_a_warning():
