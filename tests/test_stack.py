@@ -85,3 +85,10 @@ def test_folds_partition_the_data_and_keep_repeats_together():
     folds = split_folds(read_text(text + text), 4)
     assert sorted(np.concatenate(folds)) == list(range(40))
     assert [fold.tolist() for fold in folds] == [[*range(i, i + 5), *range(i + 20, i + 25)] for i in range(0, 20, 5)]
+
+
+def test_a_stack_that_has_lost_its_guide_is_refused(tmp_path):
+    model = arcwise.stack(TRAIN, "mst:fast", ["malt:fast"], folds=2)
+    arcwise.Model(model.steps[1:]).save(tmp_path / "forged.model")
+    with pytest.raises(arcwise.errors.ModelError, match="lacks one of its guides"):
+        arcwise.load(tmp_path / "forged.model")

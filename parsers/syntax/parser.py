@@ -42,6 +42,8 @@ class Parser(Stage):
         return Field.HEAD, Field.DEPREL
 
     def apply(self, doc: Doc, request: Request) -> Doc:
+        if len(doc.guides) < self.layout.lexicon.n_guides:  # features would follow heads that nothing has filled in
+            raise ValueError("a parser lacks one of its guides")
         lexicon, words = self.layout.lexicon, self.layout.extract(doc)
         faults, given = {**doc.faults, **find_untaggable(lexicon, words, doc.batch)}, None
         if request.keep_arcs:
