@@ -15,8 +15,12 @@ from arcwise._core.scoring.words cimport Words, origin_of
 
 import numpy as np
 
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void*)
+
 cdef enum:
     FILTER_BITS = 15
+    AHEAD = 64  # tokens whose entries in the dictionary are fetched together
 
 cdef struct Token:
     uint32_t form, shape, suffix, ending, first, last, length, space, frequency, casing, opening, closing
@@ -108,8 +112,10 @@ cdef class Tokens:
         for token in range(2 * self.words.n_columns):
             (<uint32_t*>(rows - 2))[token] = 0xFF
         for token in range(n):
+            if token % AHEAD == 0:
+                self.look_ahead(rows + token, first + token, min(n - token, <int32_t>AHEAD))
             row, start, end = rows + token, self.spans[first + token, 0], self.spans[first + token, 1]
-            row.form, row.shape = hash_of(self.units, start, end), shape_of(self.units, start, end)
+            row.shape = shape_of(self.units, start, end)
             row.suffix = hash_of(self.units, max(start, end - 3), end)
             row.ending = hash_of(self.units, max(start, end - 2), end)
             row.first, row.last, row.length = kinds[start], kinds[end - 1], bin_of(end - start)
@@ -127,6 +133,12 @@ cdef class Tokens:
         for token in range(n - 1, -1, -1):
             rows[token].until_stop = bin_of(last_stop - token)
             last_stop = token if rows[token].first == STOP else last_stop
+
+    cdef inline void look_ahead(self, Token* rows, int32_t first, int32_t n) noexcept nogil:
+        cdef int32_t token
+        for token in range(n):
+            rows[token].form = hash_of(self.units, self.spans[first + token, 0], self.spans[first + token, 1])
+            prefetch(&self.dictionary.slots[rows[token].form & self.dictionary.mask])
 
     def match(self, Affixes affixes not None):
         """A row of attributes for each rule that fits a token, and the (token, rule) of each row."""

@@ -19,6 +19,7 @@ cdef class Labeller:
     cdef vector[float] penalties  # [is the head the root?, label]: minus infinity where the label is not allowed
 
     cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold,
-                    const float** limits=*) noexcept nogil
+                    const float** limits=*, bint keeps_scores=*) noexcept nogil
+    cdef inline bint repeats(self, const Node* tree, int32_t dep, int32_t label) noexcept nogil
     cdef int32_t best_within(self, float* scores, const float* limit) noexcept nogil
     cdef void learn(self, Lanes lanes, int32_t lane, const float* penalties, int32_t gold) noexcept nogil

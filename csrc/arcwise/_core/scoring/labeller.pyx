@@ -36,31 +36,41 @@ cdef class Labeller:
         self.penalties = np.where(allowed, 0, -INFINITY).ravel().tolist()
 
     cdef void label(self, Lanes lanes, int32_t n_lanes, Node* nodes, const int32_t* gold,
-                    const float** limits=NULL) noexcept nogil:
+                    const float** limits=NULL, bint keeps_scores=False) noexcept nogil:
         """Labels each lane's attached word. With `gold` (a label or NONE for each lane), also learns.
 
         A lane's limit, unless it is NULL, takes the place of its penalties; while learning, of its gold label.
         """
-        cdef int32_t stride = self.scorer.stride, lane, dep, best
-        cdef const float* scores = self.scorer.score(lanes, n_lanes)
-        cdef const float* penalties
+        cdef int32_t stride = self.scorer.stride, last = self.hashes.size() - 1, lane
+        cdef const int32_t* deps = lanes.registers + DEP_INPUT * LANES
+        cdef const float* penalties[LANES]
+        cdef int32_t best[LANES]
+        cdef bint has_repeats = False
         for lane in range(n_lanes):
-            dep = lanes.registers[DEP_INPUT * LANES + lane]
-            penalties = &self.penalties[stride * (lanes.registers[HEAD_INPUT * LANES + lane] == ROOT)]
+            penalties[lane] = &self.penalties[stride * (lanes.registers[HEAD_INPUT * LANES + lane] == ROOT)]
             if limits and limits[lane] and not gold:
-                penalties = limits[lane]
-            best = min(best_output(scores + lane * stride, penalties, stride), <int32_t>self.hashes.size() - 1)
+                penalties[lane] = limits[lane]
+        cdef const float* scores = self.scorer.choose(lanes, n_lanes, penalties, best)
+        for lane in range(n_lanes):
+            best[lane] = min(best[lane], last)
+            has_repeats |= self.learner is None and self.repeats(nodes + lanes.tree[lane], deps[lane], best[lane])
+        if scores == NULL and (keeps_scores or has_repeats):
+            self.scorer.score(lanes, n_lanes)
+        for lane in range(n_lanes):
             if gold and gold[lane] != NONE:
-                self.learn(lanes, lane, penalties, gold[lane])
+                self.learn(lanes, lane, penalties[lane], gold[lane])
             elif gold and limits and limits[lane]:
-                self.learn(lanes, lane, penalties, self.best_within(lanes.scores + lane * stride, limits[lane]))
-            elif self.learner is None:
+                self.learn(lanes, lane, penalties[lane], self.best_within(lanes.scores + lane * stride, limits[lane]))
+            elif has_repeats:
                 for _ in range(self.hashes.size()):
-                    if not (self.is_unique[best] and has_sibling_with(nodes + lanes.tree[lane], dep, self.hashes[best])):
+                    if not self.repeats(nodes + lanes.tree[lane], deps[lane], best[lane]):
                         break
-                    lanes.scores[lane * stride + best] = -1e30
-                    best = min(best_output(scores + lane * stride, penalties, stride), <int32_t>self.hashes.size() - 1)
-            set_label(nodes + lanes.tree[lane], dep, best, self.hashes[best])
+                    lanes.scores[lane * stride + best[lane]] = -1e30
+                    best[lane] = min(best_output(lanes.scores + lane * stride, penalties[lane], stride), last)
+            set_label(nodes + lanes.tree[lane], deps[lane], best[lane], self.hashes[best[lane]])
+
+    cdef inline bint repeats(self, const Node* tree, int32_t dep, int32_t label) noexcept nogil:
+        return self.is_unique[label] and has_sibling_with(tree, dep, self.hashes[label])
 
     cdef int32_t best_within(self, float* scores, const float* limit) noexcept nogil:
         """Any label within the limit may be right, so the others there lose their scores, and cannot be rivals."""
@@ -144,7 +154,7 @@ cdef class Labeller:
                 lanes.salt += 0x9E3779B9u
                 self.label(
                     lanes, n_lanes, nodes.data(), &gold_labels[0] if is_learning else <int32_t*>NULL,
-                    &lane_limits[0] if has_limits else <const float**>NULL,
+                    &lane_limits[0] if has_limits else <const float**>NULL, has_odds,
                 )
                 for lane in range(n_lanes - 1, -1, -1):
                     tree, word = &nodes[lanes.tree[lane]], todo[lane]

@@ -10,6 +10,7 @@ cdef enum:
 
 cdef struct Instruction:
     int32_t operation, a, b, c
+    int32_t outs[4]  # where its results start among the registers; only the FOUR_ operations have several
 
 
 cdef class Lanes:
@@ -24,6 +25,7 @@ cdef class Lanes:
     cdef float* scores  # [lane, output]
     cdef uint32_t salt  # chooses the features that a learner drops
     cdef object memory
+    cdef Lanes spare  # for the decisions that a shortcut leaves
 
 
 cdef class Program:
@@ -32,6 +34,9 @@ cdef class Program:
     cdef readonly int32_t n_registers, n_columns
 
     cdef void run(self, Lanes lanes, int32_t n_lanes) noexcept nogil
+
+
+cdef void use_path(int number) noexcept
 
 
 cdef inline void place(Lanes lanes, int32_t lane, int32_t sentence) noexcept nogil:

@@ -12,6 +12,12 @@ from arcwise._core.scoring.words cimport MISSING, N_COUNTED, NONE, ROOT
 
 import numpy as np
 
+cdef extern from "scoring/lanes.h" nogil:
+    ctypedef int32_t* Result
+
+    void gather_four(const int32_t* cells, const int32_t* rows, int n_lanes, int32_t* registers, const int32_t* outs)
+    void on_path "ON_PATH"(int path, void (*)(Program, Lanes, int32_t) noexcept nogil, Program, Lanes, int32_t)
+
 cpdef enum Operation:  # a and b are registers, c is a constant
     WORD_ROW  # where address a's attributes start
     WORD  # column c of the row a
@@ -35,6 +41,8 @@ cpdef enum Operation:  # a and b are registers, c is a constant
     TOP  # the end of the chain of heads from address a
     DESCENDANT  # the first (c = 1) or last (c = -1) word below address a
     CONTEXT  # of the loose words between addresses a and b, number c from the left, or number -1 - c from the right
+    FOUR_WORDS  # these two stand for up to four of WORD or NODE on one row, from c on
+    FOUR_NODES
 
 cdef enum:
     TABLE_SIZE = 128
@@ -48,6 +56,13 @@ NODE_FIELDS = (
 )
 INPUT_REGISTERS = N_INPUTS
 COUNTED_TAGS = N_COUNTED - 1
+
+cdef int path = 0
+
+
+cdef void use_path(int number) noexcept:
+    global path
+    path = number
 
 
 cdef class Lanes:
@@ -64,83 +79,113 @@ cdef class Lanes:
         self.registers = <int32_t*>((<size_t>&memory[0] + 63) & ~<size_t>63)
         self.rows = <uint32_t*>self.registers + <size_t>sizes[0] * LANES
         self.scores = <float*>self.rows + <size_t>sizes[1] * LANES
+        if fallbacks := [scorer.fallback for scorer in scorers if scorer.fallback is not None]:
+            self.spare = Lanes(words, fallbacks)
 
 
 cdef class Program:
     def __init__(self, instructions, tables):
         """`instructions` are (operation, a, b, c); `tables` are the lists of LOOK_UP and BIN, end to end."""
-        for operation, a, b, c in instructions:
-            self.instructions.push_back(Instruction(operation, a, b, c))
-            if operation == WORD:
-                self.n_columns = max(self.n_columns, c + 1)
+        cdef Instruction instruction
         self.tables = tables
-        self.n_registers = N_INPUTS + len(instructions)
+        self.n_registers = N_INPUTS + len(instructions) + 1  # the last takes the cells that nothing reads
+        self.n_columns = max([4] + [c + 1 for operation, _, _, c in instructions if operation == WORD])
+        registers, fetched = {own: N_INPUTS + number for number, own in enumerate(instructions)}, set()
+        for (operation, a, b, c), register in registers.items():
+            outs = [register] * 4
+            if register in fetched:
+                continue
+            if operation in (WORD, NODE):
+                last_start = (self.n_columns if operation == WORD else NODE_SIZE) - 4
+                start = min(c - c % 4, last_start)
+                found = [registers.get((operation, a, b, start + k)) for k in range(4)]
+                if len(set(found) - fetched - {None}) > 1:
+                    fetched.update(found)
+                    operation, c = FOUR_WORDS if operation == WORD else FOUR_NODES, start
+                    outs = [own or self.n_registers - 1 for own in found]
+            instruction.operation, instruction.a, instruction.b, instruction.c = operation, a, b, c
+            instruction.outs = [own * LANES for own in outs]
+            self.instructions.push_back(instruction)
 
     cdef void run(self, Lanes lanes, int32_t n_lanes) noexcept nogil:
-        cdef int32_t* registers = lanes.registers
-        cdef int32_t* out = registers + N_INPUTS * LANES
-        cdef const int32_t* a
-        cdef const int32_t* b
-        cdef const int32_t* source
-        cdef uint32_t n_columns = lanes.words.n_columns
-        cdef int32_t n_padded = (n_lanes + 3) & -4  # whole vectors, for the operations that read no memory
-        cdef int32_t i, c, low, high
-        cdef size_t step
-        cdef Instruction instruction
-        for step in range(self.instructions.size()):
-            instruction = self.instructions[step]
-            a, b, c = registers + instruction.a * LANES, registers + instruction.b * LANES, instruction.c
-            if instruction.operation == WORD:
-                gather(lanes.words.cells + c, 4, a, n_lanes, out)
-            elif instruction.operation == NODE:
-                gather(<const int32_t*>lanes.nodes + c, 4, a, n_lanes, out)
-            elif instruction.operation == WORD_ROW:
-                for i in range(n_padded):
-                    out[i] = <uint32_t>(lanes.origin[i] + a[i]) * n_columns
-            elif instruction.operation == NODE_ROW:
-                for i in range(n_padded):
-                    out[i] = (lanes.tree[i] + a[i]) * NODE_SIZE
-            elif instruction.operation == OFFSET:
-                for i in range(n_padded):
-                    low = a[i] + c
-                    out[i] = low | -((a[i] <= ROOT) | (low <= ROOT) | (low > lanes.length[i]))
-            elif instruction.operation == GAP:
-                for i in range(n_padded):
-                    low = min(max(b[i] - a[i], -WIDEST_GAP), <int32_t>WIDEST_GAP) + WIDEST_GAP + 3
-                    low = 1 if a[i] == ROOT else low
-                    low = 2 if b[i] == ROOT else low
-                    out[i] = 0 if (a[i] | b[i]) < 0 else low
-            elif instruction.operation == LOOK_UP:
-                source = &self.tables[c]
-                for i in range(n_lanes):
-                    out[i] = source[min(<uint32_t>a[i], <uint32_t>(TABLE_SIZE - 1))]
-            elif instruction.operation == AGREE:
-                for i in range(n_padded):
-                    out[i] = (1 + (a[i] != b[i])) & -((a[i] != MISSING) & (b[i] != MISSING))
-            elif instruction.operation == EQUAL:
-                for i in range(n_padded):
-                    out[i] = a[i] == b[i]
-            elif instruction.operation == COMBINE:
-                for i in range(n_padded):
-                    out[i] = <uint32_t>a[i] * <uint32_t>c + <uint32_t>b[i]
-            elif instruction.operation == CONSTANT:
-                for i in range(n_padded):
-                    out[i] = c
-            elif instruction.operation == LAST:
-                memcpy(out, lanes.length, sizeof(lanes.length))
-            elif instruction.operation == TALLY_ROW:
-                for i in range(n_padded):
-                    low = max(min(a[i], b[i]), <int32_t>ROOT)
-                    high = max(max(a[i], b[i]) - 1, low)
-                    out[i] = <uint32_t>(lanes.origin[i] + (high if c else low)) * N_COUNTED
-            elif instruction.operation == TALLY:
-                gather(lanes.words.counts + c, 1, a, n_lanes, out)
-            elif instruction.operation == COUNT:
-                for i in range(n_padded):
-                    out[i] = min((b[i] >> 8 * c) - (a[i] >> 8 * c) & 255, <int32_t>MOST_COUNTED)
-            else:
-                run_rare(instruction, self.tables.data(), lanes, n_lanes, out)
-            out += LANES
+        on_path(path, interpret, self, lanes, n_lanes)
+
+
+cdef inline void interpret(Program program, Lanes lanes, int32_t n_lanes) noexcept nogil:
+    cdef int32_t* registers = lanes.registers
+    cdef const Instruction* instruction
+    cdef const int32_t* a
+    cdef const int32_t* source
+    cdef int32_t* out
+    cdef int32_t i
+    cdef size_t step
+    for step in range(program.instructions.size()):
+        instruction = &program.instructions[step]
+        a, out = registers + instruction.a * LANES, registers + instruction.outs[0]
+        if instruction.operation == FOUR_WORDS:
+            gather_four(<const int32_t*>lanes.words.cells + instruction.c, a, n_lanes, registers, instruction.outs)
+        elif instruction.operation == FOUR_NODES:
+            gather_four(<const int32_t*>lanes.nodes + instruction.c, a, n_lanes, registers, instruction.outs)
+        elif instruction.operation == WORD:
+            gather(lanes.words.cells + instruction.c, 4, a, n_lanes, out)
+        elif instruction.operation == NODE:
+            gather(<const int32_t*>lanes.nodes + instruction.c, 4, a, n_lanes, out)
+        elif instruction.operation == TALLY:
+            gather(lanes.words.counts + instruction.c, 1, a, n_lanes, out)
+        elif instruction.operation == LOOK_UP:
+            source = &program.tables[instruction.c]
+            for i in range(n_lanes):
+                out[i] = source[min(<uint32_t>a[i], <uint32_t>(TABLE_SIZE - 1))]
+        elif not calculate(instruction, lanes, out):
+            run_rare(instruction[0], program.tables.data(), lanes, n_lanes, out)
+
+
+cdef inline bint calculate(const Instruction* instruction, Lanes lanes, Result out) noexcept nogil:
+    """The operations that read no memory. They fill all lanes, so that each is a few vectors and no loop."""
+    cdef const int32_t* a = lanes.registers + instruction.a * LANES
+    cdef const int32_t* b = lanes.registers + instruction.b * LANES
+    cdef int32_t i, low, high, c = instruction.c
+    if instruction.operation == WORD_ROW:
+        for i in range(LANES):
+            out[i] = <uint32_t>(lanes.origin[i] + a[i]) * <uint32_t>lanes.words.n_columns
+    elif instruction.operation == NODE_ROW:
+        for i in range(LANES):
+            out[i] = (lanes.tree[i] + a[i]) * NODE_SIZE
+    elif instruction.operation == OFFSET:
+        for i in range(LANES):
+            low = a[i] + c
+            out[i] = low | -((a[i] <= ROOT) | (low <= ROOT) | (low > lanes.length[i]))
+    elif instruction.operation == GAP:
+        for i in range(LANES):
+            low = min(max(b[i] - a[i], -WIDEST_GAP), <int32_t>WIDEST_GAP) + WIDEST_GAP + 3
+            low = 1 if a[i] == ROOT else low
+            low = 2 if b[i] == ROOT else low
+            out[i] = 0 if (a[i] | b[i]) < 0 else low
+    elif instruction.operation == AGREE:
+        for i in range(LANES):
+            out[i] = (1 + (a[i] != b[i])) & -((a[i] != MISSING) & (b[i] != MISSING))
+    elif instruction.operation == EQUAL:
+        for i in range(LANES):
+            out[i] = a[i] == b[i]
+    elif instruction.operation == COMBINE:
+        for i in range(LANES):
+            out[i] = <uint32_t>a[i] * <uint32_t>c + <uint32_t>b[i]
+    elif instruction.operation == CONSTANT:
+        for i in range(LANES):
+            out[i] = c
+    elif instruction.operation == LAST:
+        memcpy(out, lanes.length, sizeof(lanes.length))
+    elif instruction.operation == TALLY_ROW:
+        for i in range(LANES):
+            low = max(min(a[i], b[i]), <int32_t>ROOT)
+            high = max(max(a[i], b[i]) - 1, low)
+            out[i] = <uint32_t>(lanes.origin[i] + (high if c else low)) * N_COUNTED
+    elif instruction.operation == COUNT:
+        for i in range(LANES):
+            out[i] = min((b[i] >> 8 * c) - (a[i] >> 8 * c) & 255, <int32_t>MOST_COUNTED)
+    else:
+        return False
+    return True
 
 
 cdef void run_rare(

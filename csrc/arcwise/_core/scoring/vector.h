@@ -181,9 +181,10 @@ typedef struct {
 
 VECTOR_PATH(portable, 16, , 1)
 #if defined(__x86_64__)
-VECTOR_PATH(avx2, 32, __attribute__((target("avx2"))), __builtin_cpu_supports("avx2"))
-VECTOR_PATH(avx512, 64, __attribute__((target("avx512f,avx512bw,avx512vl"))),
-            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+#define AVX2 __attribute__((target("avx2")))
+#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vl")))
+VECTOR_PATH(avx2, 32, AVX2, __builtin_cpu_supports("avx2"))
+VECTOR_PATH(avx512, 64, AVX512, __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
 static const VectorPath* const VECTOR_PATHS[] = {&portable, &avx2, &avx512, NULL};
 #else
 static const VectorPath* const VECTOR_PATHS[] = {&portable, NULL};

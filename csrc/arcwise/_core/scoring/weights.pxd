@@ -26,6 +26,7 @@ cdef class Scorer:
     cdef readonly int32_t stride  # between two lanes' scores
     cdef readonly object weights
     cdef readonly float scale
+    cdef readonly Scorer fallback  # of a shortcut
     cdef vector[Template] templates
     cdef vector[Atom] atoms
     cdef Hashing hashing
@@ -35,6 +36,7 @@ cdef class Scorer:
 
     cdef void find_rows(self, Lanes lanes, int32_t n_lanes) noexcept nogil
     cdef const float* score(self, Lanes lanes, int32_t n_lanes) noexcept nogil
+    cdef const float* choose(self, Lanes lanes, int32_t n_lanes, const float** penalties, int32_t* best) noexcept nogil
 
 
 cdef class Learner(Scorer):

@@ -4,10 +4,10 @@ A feature's weights start at its hash and no key is stored, so rows may collide,
 overlap. The size of a table therefore does not depend on the number of outputs.
 """
 
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t
 
-from arcwise._core.scoring.program cimport LANES
+from arcwise._core.scoring.program cimport LANES, use_path
 
 import numpy as np
 
@@ -43,14 +43,25 @@ def vector_paths() -> list[str]:
 
 def use_vector_path(str name) -> None:
     global path
-    path = VECTOR_PATHS[<int>vector_paths().index(name)]
+    cdef int number = vector_paths().index(name)
+    path = VECTOR_PATHS[number]
+    use_path(number)
 
 
 use_vector_path(vector_paths().pop())
 
 
 cdef int32_t best_output(const float* scores, const float* penalties, int32_t n) noexcept nogil:
-    return path.best_index(scores, penalties, n)
+    """`n` is a stride."""
+    if n >= WIDE:
+        return path.best_index(scores, penalties, n)
+    cdef int32_t output, best = 0
+    cdef float score, highest = -INFINITY
+    for output in range(n):
+        score = scores[output] + penalties[output]
+        best = output if score > highest else best
+        highest = max(score, highest)
+    return best
 
 
 def zeros_on_huge_pages(size, dtype):
@@ -76,10 +87,13 @@ cdef class Scorer:
             raise ValueError("a weight table has the wrong size or type")
         if not 0 < scale < 1e12:
             raise ValueError("a weight table has an impossible scale")
-        padded = lay_out(self, program, templates, n_outputs, bits, np.int8)
-        self.weights[:] = weights
-        self.scale = scale
-        self.quantised = <const int8_t*><size_t>padded.ctypes.data
+        n_padded = lay_out(self, program, templates, n_outputs, bits)
+        if self.stride > WIDE or not weights.flags.c_contiguous or weights.ctypes.data % WIDE:
+            padded = zeros_on_huge_pages(n_padded, np.int8)
+            padded[:len(weights)] = weights
+            weights = padded[:len(weights)]
+        self.weights, self.scale = weights, scale
+        self.quantised = <const int8_t*><size_t>weights.ctypes.data
 
     cdef void find_rows(self, Lanes lanes, int32_t n_lanes) noexcept nogil:
         """Fills lanes.rows from the lanes' inputs."""
@@ -100,9 +114,17 @@ cdef class Scorer:
             path.sum_int8(self.quantised, lanes.rows, self.n_templates, n_lanes, self.stride, self.scale, lanes.scores)
         return lanes.scores
 
+    cdef const float* choose(self, Lanes lanes, int32_t n_lanes, const float** penalties, int32_t* best) noexcept nogil:
+        """Finds each lane's best output under its penalties. Returns what `score` does, or NULL if it did without."""
+        cdef const float* scores = self.score(lanes, n_lanes)
+        cdef int32_t lane
+        for lane in range(n_lanes):
+            best[lane] = best_output(scores + lane * self.stride, penalties[lane], self.stride)
+        return scores
 
-cdef lay_out(Scorer self, Program program, templates, int n_outputs, int bits, dtype):
-    """Sets up hashing and an empty table, and returns the table with the padding that its last rows reach into."""
+
+cdef lay_out(Scorer self, Program program, templates, int n_outputs, int bits):
+    """Sets up hashing, and returns the table's size with the padding for overlapping rows and dropped features."""
     if n_outputs < 1:
         raise ValueError("nothing to score")
     self.program, self.n_templates, self.n_outputs = program, len(templates), n_outputs
@@ -116,16 +138,15 @@ cdef lay_out(Scorer self, Program program, templates, int n_outputs, int bits, d
     self.hashing = Hashing(
         self.templates.data(), self.atoms.data(), self.n_templates, shift, align, (1u << bits) + self.stride
     )
-    padded = zeros_on_huge_pages((1 << bits) + 2 * self.stride + WIDE, dtype)
-    self.weights = padded[:1 << bits]
-    return padded
+    return (1 << bits) + 2 * self.stride + WIDE
 
 
 cdef class Learner(Scorer):
     """A scorer of 2 ** bits weights that can be updated, and drops each feature with probability `dropout`."""
 
     def __init__(self, Program program not None, templates, int n_outputs, int bits, double dropout):
-        padded = lay_out(self, program, templates, n_outputs, bits, np.float32)
+        padded = zeros_on_huge_pages(lay_out(self, program, templates, n_outputs, bits), np.float32)
+        self.weights = padded[:1 << bits]
         self.weighted_changes = zeros_on_huge_pages(len(padded), np.float32)
         self.current = <float*><size_t>padded.ctypes.data
         self.changes = <float*><size_t>self.weighted_changes.ctypes.data
@@ -179,7 +200,7 @@ cdef class Learner(Scorer):
         cdef float rate = 1.0 / max(self.clock, 1), largest = 0, inverse, value
         cdef const float* current = self.current
         cdef const float* changes = self.changes
-        result = np.empty(size, np.int8)
+        result = zeros_on_huge_pages(size, np.int8)
         cdef int8_t* out = <int8_t*><size_t>result.ctypes.data
         with nogil:
             for i in range(size):

@@ -1,7 +1,6 @@
 """Greedy transition parsing and its training. Up to 32 sentences step in turn, which hides the weights' latency."""
 
 cimport cython
-from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint64_t
 from libcpp.vector cimport vector
 
@@ -12,7 +11,7 @@ from arcwise._core.scoring.random cimport happens, next_random
 from arcwise._core.transition.transitions cimport SHIFT, State, System, budget_for_gold
 from arcwise._core.trees.tree cimport Node
 from arcwise._core.transition.state_views cimport show_arc, show_state
-from arcwise._core.scoring.weights cimport Learner, Scorer
+from arcwise._core.scoring.weights cimport Learner, Scorer, best_output
 from arcwise._core.scoring.words cimport NONE, Words, length_of
 
 import numpy as np
@@ -21,16 +20,6 @@ cdef struct Job:
     State state
     int32_t sentence, legal
     int32_t tree  # where its root is in the memory for nodes, and in that for gold words
-
-
-cdef inline int32_t best_move(const float* scores, int32_t moves, int32_t n_moves) noexcept nogil:
-    cdef int32_t move, best = 0
-    cdef float score, highest = -INFINITY
-    for move in range(n_moves):
-        score = scores[move] if moves >> move & 1 else -INFINITY
-        best = move if score > highest else best
-        highest = max(score, highest)
-    return best
 
 
 @cython.final
@@ -67,6 +56,7 @@ cdef class GreedyRun:
     cdef Words words
     cdef bint single_root
     cdef Lanes move_lanes, label_lanes
+    cdef const float[:, ::1] penalties  # [set of moves, move]: minus infinity for the others
     cdef Job jobs[LANES]
     cdef vector[Node] nodes
     cdef int32_t[::1] heads, labels  # the result
@@ -87,6 +77,8 @@ cdef class GreedyRun:
         self.system, self.scorer, self.labeller, self.words = system, scorer, labeller, words
         self.single_root = single_root
         self.move_lanes, self.label_lanes = Lanes(words, [scorer]), Lanes(words, [labeller.scorer])
+        is_in_set = np.arange(1 << system.n_moves)[:, None] >> np.arange(scorer.stride) & 1
+        self.penalties = np.where(is_in_set, 0, -np.inf).astype(np.float32)
         self.heads, self.labels = np.zeros((2, words.n_words), np.int32)
 
     def parse(self):
@@ -114,8 +106,8 @@ cdef class GreedyRun:
         Each state that allows a wrong move has its legal and its best moves, as bits. Each correct arc has its gold
         label and its head.
         """
-        if not len(heads) == len(labels) == self.words.n_words:
-            raise ValueError("expected one head and label for each word")
+        if not len(heads) == len(labels) == self.words.n_words or self.scorer.fallback is not None:
+            raise ValueError("expected one head and label for each word, and no shortcut")
         self.oracle, self.learner, self.gold_heads, self.gold_labels = oracle, None, heads, labels
         self.move_trace = Trace(self.scorer, move_registers)
         self.label_trace = Trace(self.labeller.scorer, label_registers)
@@ -166,18 +158,19 @@ cdef class GreedyRun:
     cdef void step(self, int32_t n_jobs) noexcept nogil:
         cdef int32_t lane, move, dep, head, word, n_arcs = 0
         cdef int32_t gold_labels[LANES]
+        cdef int32_t best[LANES]
+        cdef const float* penalties[LANES]
         cdef Job* job
         cdef bint has_oracle = self.oracle is not None, is_learning = self.learner is not None
         for lane in range(n_jobs):
             show_state(self.move_lanes, lane, self.jobs[lane].sentence, &self.jobs[lane].state)
+            penalties[lane] = &self.penalties[self.jobs[lane].legal, 0]
         if is_learning:
             self.move_lanes.salt, self.label_lanes.salt = next_random(&self.random), next_random(&self.random)
-        cdef const float* scores = self.scorer.score(self.move_lanes, n_jobs)
+        cdef const float* scores = self.scorer.choose(self.move_lanes, n_jobs, penalties, best)
         for lane in range(n_jobs):
-            job = &self.jobs[lane]
-            move = best_move(scores, job.legal, self.system.n_moves)
-            self.apply(job, self.correct(job, lane, scores, move) if has_oracle else move)
-            scores += self.scorer.stride
+            job, move = &self.jobs[lane], best[lane]
+            self.apply(job, self.correct(job, lane, scores + lane * self.scorer.stride, move) if has_oracle else move)
             dep = job.state.dep
             if dep != NONE:
                 show_arc(self.label_lanes, n_arcs, job.sentence, &job.state)
@@ -205,7 +198,7 @@ cdef class GreedyRun:
             1 << self.oracle.static_move(gold, &job.state, job.legal) if self.is_static
             else self.oracle.best_moves(gold, &job.state, job.legal)
         )
-        cdef int32_t good = best_move(scores, best_moves, self.system.n_moves)
+        cdef int32_t good = best_output(scores, &self.penalties[best_moves, 0], self.scorer.stride)
         if self.learner is not None:
             self.update(lane, scores, good, job.legal & ~best_moves)
         elif job.legal != best_moves:
@@ -219,7 +212,7 @@ cdef class GreedyRun:
         cdef int32_t bad
         self.learner.clock += 1
         if wrong_moves:
-            bad = best_move(scores, wrong_moves, self.system.n_moves)
+            bad = best_output(scores, &self.penalties[wrong_moves, 0], self.scorer.stride)
             if scores[good] - scores[bad] <= self.margin:
                 self.learner.add(self.move_lanes, lane, good, 1)
                 self.learner.add(self.move_lanes, lane, bad, -1)
