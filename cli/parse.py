@@ -112,7 +112,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 retag=retag,
                 offsets=offsets,
                 progress=progress,
-                **({} if device == "cpu" else {"device": device}),
+                device=device,
             )
             if output_dir is None:
                 loaded.parse_files(inputs or ["-"], output, guide_files=guide_files or (), **options)

@@ -52,6 +52,7 @@ class _Worker:
 class Pool:
     paths: list[Path]
     sizes: NDArray[np.int64]  # in words
+    n_sentences: NDArray[np.int64]
     seed: int
 
     @classmethod
@@ -59,7 +60,7 @@ class Pool:
         """A block's name is a hash of its text and of how it is labelled, so a later run finds it again."""
         folder.mkdir(exist_ok=True)
         known = frozenset(path.name for path in folder.glob(f"*{BLOCK_SUFFIX}"))
-        worker, sizes = _Worker(labeller, labeller.identity().encode(), known), dict[Path, int]()
+        worker, sizes = _Worker(labeller, labeller.identity().encode(), known), dict[Path, tuple[int, int]]()
         job.progress.start("labelling", None, "words")
         for name, block, skipped in map_batches(text, worker, reading, threads=job.threads, cluster=job.cluster):
             for error in skipped:
@@ -67,9 +68,10 @@ class Pool:
             if block:
                 storage.save(block, folder / name, CHECKPOINT)
             block = block or storage.read(folder / name, CHECKPOINT)
-            sizes[folder / name] = block.meta["n_words"]
+            sizes[folder / name] = block.meta["n_words"], block.meta["n_selected"]
             job.progress.advance(int(block.arrays["n_by_length"].sum()))
-        return cls(list(sizes), np.array(list(sizes.values()), np.int64), job.seed)
+        n_words, n_sentences = np.array(list(sizes.values()), np.int64).reshape(-1, 2).T
+        return cls(list(sizes), n_words, n_sentences, job.seed)
 
     def digest(self) -> str:
         return xxhash.xxh3_64_hexdigest("".join(path.name for path in self.paths).encode())
@@ -94,4 +96,4 @@ class Pool:
             own = draw_sample(self.blocks(dealt[number % n_parts :: n_parts].tolist()), n_words)
             return Doc.of_trees(own.trees), weight * length_weights(own)
 
-        return Stream(sample, n_words, n_parts, part)
+        return Stream(sample, int(self.n_sentences[chosen].sum()), n_words, n_parts, part)

@@ -121,9 +121,8 @@ def self_train(
                 Model([*steps, own.last.train(_taught(own.last, job, stream).within(f"{scope} {number}.{i}"))])
                 for i, own in enumerate(members if number < rounds else [student])
             ]
-    batch = stream.sample.batch
-    record = {"model-labelled sentences": batch.n_sentences * stream.n_words // batch.n_words}
-    return Model(models[0].steps, record_of(gold) | record | {"model-labelled words": stream.n_words})
+    record = {"model-labelled sentences": stream.n_sentences, "model-labelled words": stream.n_words}
+    return Model(models[0].steps, record_of(gold) | record)
 
 
 def _streams(plan: Plan) -> bool:

@@ -50,7 +50,7 @@ class Unlabeled:
             if streams and pool.sizes.sum() > HELD_WORDS:
                 yield sample, pool.stream(doc, self.max_words, self.weight), f"{name} {pool.digest()} {self.max_words}"
             else:
-                yield sample, Stream(doc, doc.batch.n_words, 1, lambda _: (doc, weights)), name
+                yield sample, Stream(doc, doc.batch.n_sentences, doc.batch.n_words, 1, lambda _: (doc, weights)), name
 
     def _for_the_sample(self, labeller: Labeller, job: Job) -> Labeller:
         """Spares the teacher the other sentences, if the sample can be known beforehand."""

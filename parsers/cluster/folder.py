@@ -12,7 +12,7 @@ import xxhash
 import arcwise
 from arcwise.errors import DataError, UsageError
 from arcwise.models.model import Model
-from arcwise.pipeline.stage import ParseOptions, tokenizer_of
+from arcwise.pipeline.stage import PLAIN, ParseOptions, tokenizer_of
 from arcwise.progress import SILENT, Progress
 from arcwise.system.file_kinds import Kind
 from arcwise.system.files import COMPRESSIONS, FilePath, atomic_path, check_output, open_output
@@ -44,10 +44,11 @@ def parse_into_folder(
     if shard:
         pairs = pairs[shard.number - 1 :: shard.n_shards]
     Path(folder).mkdir(parents=True, exist_ok=True)
+    changed = {key: value for key, value in options.items() if value != getattr(PLAIN, key)}
     method = {
         "arcwise": arcwise.__version__,
         "model": model.digest(),
-        "options": {"encoding": encoding, "format": reading.format} | {key: on for key, on in options.items() if on},
+        "options": {"encoding": encoding, "format": reading.format} | changed,
     }
     unfinished = []
     for output, source in pairs:

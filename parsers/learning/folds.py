@@ -17,6 +17,9 @@ from arcwise.system.storage import Component
 from arcwise.system.threads import Threads
 from arcwise.treebank import Batch, Field, Parse, Strings, word_indices
 
+MOST_HELD_OUT_WORDS = 10_000
+N_STRETCHES = 8
+
 Fold: TypeAlias = NDArray[np.intp]  # sentences
 Predictions: TypeAlias = dict[Field, Strings]  # the codes of HEAD are the heads
 Learn: TypeAlias = Callable[[Job], Stage]
@@ -90,3 +93,9 @@ def _stored(predictions: Predictions) -> Component:
 
 def _recalled(saved: Component) -> Predictions:
     return {Field[name]: Strings(codes, saved.meta[name]) for name, codes in saved.arrays.items()}
+
+
+def held_out(batch: Batch, share: float) -> NDArray[np.bool_]:
+    """A share of the sentences, in stretches, so that few documents are on both sides; none if they are too few."""
+    n, share = batch.n_sentences, min(share, MOST_HELD_OUT_WORDS / batch.n_words)
+    return (np.arange(n) * N_STRETCHES / n % 1 > 1 - share) & (n > 10 * N_STRETCHES)

@@ -24,6 +24,7 @@ class Stream(NamedTuple):
     """Model-labelled text that a network takes one part of in each epoch, so that it need not fit the memory."""
 
     sample: Doc
+    n_sentences: int
     n_words: int
     n_parts: int
     part: Callable[[int], tuple[Doc, NDArray[np.float64]]]  # with weights; any `n_parts` numbers from 0 make a pass

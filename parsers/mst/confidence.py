@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.learning import Epoch, Job
+from arcwise.learning.folds import held_out
 from arcwise.mst.calibration import Calibration, Odds
 from arcwise.mst.parser import GraphParser
 from arcwise.pipeline import Doc, Request
 from arcwise.system.storage import Component
-from arcwise.treebank import Parse
+from arcwise.treebank import Parse, Strings, recoded
 
-HELD_OUT_SHARE, MOST_HELD_OUT_WORDS = 0.15, 10_000
+HELD_OUT_SHARE = 0.15
 EARLY_FIT = "early fit"  # its name in a checkpoint
-N_STRETCHES = 8  # of adjacent sentences, so that few documents are on both sides
 
 G = TypeVar("G", bound=GraphParser)
 
@@ -35,8 +35,7 @@ class Calibrator(Generic[G]):
         n = job.trees.batch.n_sentences
         self.is_held_out = np.zeros(n, bool)
         if n_epochs > 1 and job.dev is None:
-            share = min(HELD_OUT_SHARE, MOST_HELD_OUT_WORDS / job.trees.batch.n_words)
-            self.is_held_out = (np.arange(n) * N_STRETCHES / n % 1 > 1 - share) & (n > 10 * N_STRETCHES)
+            self.is_held_out = held_out(job.trees.batch, HELD_OUT_SHARE)
 
     def without_held_out(self, order: NDArray[np.int32]) -> NDArray[np.int32]:
         return order[~self.is_held_out[order]]
@@ -82,8 +81,7 @@ def _odds(parser: GraphParser, doc: Doc) -> tuple[Parse, Odds, Odds]:
 def _fit(parser: G, doc: Doc) -> G:
     gold, (parse, head_odds, label_odds) = doc.trees, _odds(parser, doc)
     is_head_right = parse.heads == gold.heads
-    codes = {name: code for code, name in enumerate(gold.label_names)}
-    is_label_right = np.array([codes.get(name, -2) for name in parse.label_names])[parse.labels] == gold.labels
+    is_label_right = recoded(Strings(parse.labels, parse.label_names), gold.label_names) == gold.labels
     heads, labels = (
         calibration.fitted(odds[known], head_odds[known], is_right[known])
         for calibration, odds, is_right, known in (

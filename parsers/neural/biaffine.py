@@ -13,17 +13,16 @@ from arcwise.learning import Job, Lessons, has_single_root, train_parser
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.confidence import Calibrator
 from arcwise.mst.search import Search
-from arcwise.neural.descent import Descent, Loss
+from arcwise.neural.descent import Descent
 from arcwise.neural.graph_parser import PROJECTIONS, NeuralGraphParser, load
-from arcwise.neural.minibatch import Minibatch
+from arcwise.neural.minibatch import Loss, Minibatch
 from arcwise.neural.network import Encoder, assign, rectified, to_array
 from arcwise.neural.preparation import prior_network
 from arcwise.neural.runtime import Runtime
 from arcwise.neural.settings import GraphScorerSettings, GraphSettings
 from arcwise.neural.tag_layers import TaggingNetwork
 from arcwise.syntax.label_set import LabelSet
-from arcwise.tagger.agreement import recoded
-from arcwise.treebank import Strings
+from arcwise.treebank import Strings, recoded
 
 REACH = 20  # heads further away share one distance bias
 DISTANCE_GAIN = 5.0  # makes those few biases learn fast

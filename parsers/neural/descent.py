@@ -2,10 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -15,7 +14,7 @@ from torch import Tensor, nn
 from arcwise.errors import UsageError
 from arcwise.learning import Epoch, Job, Lessons
 from arcwise.learning.epochs import S, Trainer
-from arcwise.neural.minibatch import Minibatch, choose_device, deal, low_precision
+from arcwise.neural.minibatch import Loss, Minibatch, choose_device, deal, low_precision
 from arcwise.neural.settings import DescentSettings
 from arcwise.neural.tag_layers import TaggingNetwork
 from arcwise.system.storage import Component
@@ -23,8 +22,6 @@ from arcwise.system.storage import Component
 WARM_UP = 0.04  # the share of training in which the rate rises; it then falls to zero
 LARGEST_GRADIENT = 1.0
 SETTLING, TIMED = 2.0, 5.0  # seconds of training before its pace is taken, and for how long
-
-Loss: TypeAlias = Callable[[Mapping[str, Tensor], Minibatch], Tensor]  # summed over the words
 
 _TORCH = threading.Lock()  # its random numbers and its thread count belong to the whole process
 
@@ -72,6 +69,7 @@ class Descent(Trainer[S]):
             groups, betas=(0.9, 0.95), weight_decay=self.settings.weight_decay, fused=True
         )
         self.estimate = _Estimate(self.lessons.job)
+        self._gradients: dict[Tensor, Tensor] = {}
         self._prepared: tuple[Lessons, list[Loss]] | None = None
 
     def _prepare(self, epoch: int) -> tuple[Lessons, list[Loss]]:
@@ -101,6 +99,7 @@ class Descent(Trainer[S]):
                 vectors = self.network(batch)
                 total = torch.stack([loss(vectors, batch) for loss in losses]).sum()
             torch.autograd.backward(total / int(batch.lengths.sum()))
+            self._make_gradients_dense()
             norm = nn.utils.get_total_norm([weight.grad for weight in self.weights if weight.grad is not None])
             # The fused optimiser divides by this as it goes, which saves a pass through the gradients.
             self.optimiser.grad_scale = (norm / LARGEST_GRADIENT).clamp(min=1)  # type: ignore[attr-defined]
@@ -108,6 +107,14 @@ class Descent(Trainer[S]):
             self.estimate.reached(done)
         if not nn.utils.get_total_norm(self.weights) < 1e6:
             raise UsageError("training diverged; lower the setting `rate`")
+
+    def _make_gradients_dense(self) -> None:
+        """In memory that is kept, since the system would have to map and clear a large table's anew in each step."""
+        for weight in self.weights:
+            if weight.grad is not None and weight.grad.is_sparse:
+                if weight not in self._gradients:
+                    self._gradients[weight] = torch.empty_like(weight)
+                weight.grad = self._gradients[weight].zero_().add_(weight.grad)
 
     def snapshot(self) -> S:
         return self.export()

@@ -1,8 +1,8 @@
 """Sentences of similar length, padded for PyTorch on some device."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -61,6 +61,9 @@ class Minibatch:
     @cached_property
     def _tokens(self) -> torch.Tensor:
         return self.tensor(np.flatnonzero(np.pad(self.is_word, ((0, 0), (2, 0)), constant_values=True)))
+
+
+Loss: TypeAlias = Callable[[Mapping[str, torch.Tensor], Minibatch], torch.Tensor]  # summed over the words
 
 
 def choose_device(name: str) -> torch.device:

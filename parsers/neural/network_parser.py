@@ -66,7 +66,7 @@ class NetworkTagger(Stage):
         return self.parser.tagged_fields
 
     def apply(self, doc: Doc, request: Request) -> Doc:
-        parser, words = self.parser, self.parser.layout.extract(doc)
+        parser, words = self.parser, self.parser.extract(doc)
         vectors = parser.tag_vectors(words, parser.runtime.vectors(words, request.device))
         return parser.tag(doc, vectors, request).counted(count_misfits(parser.layout.lexicon, words, doc))
 

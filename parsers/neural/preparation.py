@@ -8,13 +8,12 @@ from msgspec import Struct, structs
 
 from arcwise.features import Layout, Lexicon
 from arcwise.learning import Job
-from arcwise.mst.confidence import MOST_HELD_OUT_WORDS, N_STRETCHES
+from arcwise.learning.folds import held_out
+from arcwise.mst.confidence import HELD_OUT_SHARE
 from arcwise.neural.network_parser import NetworkParser
 from arcwise.neural.settings import DescentSettings
-from arcwise.pipeline import Doc
 from arcwise.system.storage import Component
-from arcwise.tagger.passes import TAGGED_FIELDS
-from arcwise.treebank import Strings
+from arcwise.tagger.passes import untagged
 
 USUAL_WORDS = 200_000  # for which `usual_epochs` stands
 PACE = 0.4  # `epochs: auto` falls with this power of the number of words
@@ -54,10 +53,7 @@ def known_text(job: Job) -> Job:
 
 def layout_for(settings: DescentSettings, job: Job, *, is_mirrored: bool = False) -> Layout:
     """A network that tags knows only forms. A prior keeps the columns that it reads."""
-    doc = job.train
-    if settings.tagging:
-        blank = Strings(np.zeros(doc.batch.n_words, np.int32), ["_"])
-        doc = Doc(doc.batch, dict.fromkeys(TAGGED_FIELDS, blank), guides=doc.guides)
+    doc = untagged(job.train) if settings.tagging else job.train
     lexicon = Lexicon.collect(doc, is_mirrored=is_mirrored)
     if isinstance(job.prior, NetworkParser):
         lexicon = replace(job.prior.layout.lexicon.merged(lexicon), filled=job.prior.layout.lexicon.filled)
@@ -70,10 +66,8 @@ def prior_network(job: Job) -> Component | None:
 
 def with_dev(job: Job) -> Job:
     """Sets some sentences aside for good, where `Calibrator` could not give them back."""
-    batch = job.trees.batch
-    n = batch.n_sentences
-    if job.dev or n <= 10 * N_STRETCHES:  # too few for `Calibrator` too
+    if job.dev or not held_out(job.train.batch, HELD_OUT_SHARE).any():
         return job
-    is_aside = np.arange(n) * N_STRETCHES / n % 1 > 1 - min(DEV_SHARE, MOST_HELD_OUT_WORDS / batch.n_words)
+    is_aside = held_out(job.train.batch, DEV_SHARE)
     is_aside[-1] = True
     return replace(job.select(np.flatnonzero(~is_aside)), dev=job.train.select(np.flatnonzero(is_aside)))

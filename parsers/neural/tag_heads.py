@@ -1,10 +1,10 @@
 """Chooses tags and lemmas by a network's vectors."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,17 +14,16 @@ from arcwise._core.scoring.layers import Dense
 from arcwise.learning.scores import annotation
 from arcwise.neural.layers import Floats, load_dense
 from arcwise.pipeline import Doc
+from arcwise.pipeline.filling import Tags
 from arcwise.system.storage import Component
-from arcwise.tagger.agreement import Condition, Penalties, penalties, recoded, seen_pairs
+from arcwise.tagger.agreement import Condition, Penalties, penalties, seen_pairs
 from arcwise.tagger.lemmatiser import Lemmatiser
-from arcwise.treebank import Batch, Field, Strings, checked_cells
+from arcwise.treebank import Batch, Field, Strings, checked_cells, recoded
 
 TAGS = "tags"  # the name of their projection, and of their part of a network
 TAG_FIELDS = (Field.UPOS, Field.XPOS, Field.FEATS)
 MOST_TAGS = 4096  # of a column; rarer ones are never predicted
 MOST_SCORES = 1 << 17  # at once, so that they stay in the cache
-
-Tags: TypeAlias = Mapping[Field, Strings]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """The heads for tags and lemmas, as they learn."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,14 +13,14 @@ from arcwise.learning import Lessons
 from arcwise.learning.scores import annotation
 from arcwise.malt.search import mirrored_words
 from arcwise.neural.layers import store_dense, weights_of
-from arcwise.neural.minibatch import Minibatch
+from arcwise.neural.minibatch import Loss, Minibatch
 from arcwise.neural.network import Encoder, Network, assign, rectified, to_array
 from arcwise.neural.settings import DescentSettings
 from arcwise.neural.tag_heads import TAGS, TagSet
 from arcwise.pipeline import Doc
 from arcwise.system.storage import Component
-from arcwise.tagger.agreement import Condition, recoded
-from arcwise.treebank import Field, Strings
+from arcwise.tagger.agreement import Condition
+from arcwise.treebank import Field, Strings, recoded
 
 
 class SharingLinear(nn.Linear):
@@ -71,7 +71,7 @@ class TaggingNetwork(Network):
                 for parameter, values in zip((head.weight, head.bias), weights_of(old.parts[field.name]), strict=True):
                     assign(parameter, values)
 
-    def tag_losses(self, lessons: Lessons) -> list[Callable[[Mapping[str, Tensor], Minibatch], Tensor]]:
+    def tag_losses(self, lessons: Lessons) -> list[Loss]:
         """A column that some words lack teaches nothing there."""
         if not self.tags:
             return []

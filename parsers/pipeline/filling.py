@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from arcwise.treebank import Field, Strings
 from arcwise.treebank.coverage import is_empty
 
 PRETAGGED = "pretagged words"  # in `Doc.counts`
+
+Tags: TypeAlias = Mapping[Field, Strings]
 
 
 def given_cells(doc: Doc, fields: Collection[Field], request: Request) -> dict[Field, Strings]:
@@ -35,14 +38,14 @@ def given_cells(doc: Doc, fields: Collection[Field], request: Request) -> dict[F
     }
 
 
-def has_gaps(doc: Doc, fields: Collection[Field], given: Mapping[Field, Strings]) -> NDArray[np.bool_]:
+def has_gaps(doc: Doc, fields: Collection[Field], given: Tags) -> NDArray[np.bool_]:
     """For each sentence."""
     if len(given) < len(fields):
         return np.ones(doc.batch.n_sentences, bool)
     return np.logical_or.reduceat(np.any([codes < 0 for codes, _ in given.values()], axis=0), doc.batch.starts[:-1])
 
 
-def fill(doc: Doc, tags: Mapping[Field, Strings], given: Mapping[Field, Strings]) -> Doc:
+def fill(doc: Doc, tags: Tags, given: Tags) -> Doc:
     filled = dict(doc.tags)
     for field, (codes, names) in tags.items():
         if field in given:

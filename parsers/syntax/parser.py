@@ -41,10 +41,13 @@ class Parser(Stage):
     def writes(self) -> Collection[Field]:
         return Field.HEAD, Field.DEPREL
 
-    def apply(self, doc: Doc, request: Request) -> Doc:
+    def extract(self, doc: Doc) -> Words:
         if len(doc.guides) < self.layout.lexicon.n_guides:  # features would follow heads that nothing has filled in
             raise ValueError("a parser lacks one of its guides")
-        lexicon, words = self.layout.lexicon, self.layout.extract(doc)
+        return self.layout.extract(doc)
+
+    def apply(self, doc: Doc, request: Request) -> Doc:
+        lexicon, words = self.layout.lexicon, self.extract(doc)
         faults, given = {**doc.faults, **find_untaggable(lexicon, words, doc.batch)}, None
         if request.keep_arcs:
             from arcwise.syntax.given_arcs import read_given_arcs

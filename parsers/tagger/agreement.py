@@ -1,24 +1,16 @@
 """Keeps a word's cells in agreement, by penalties on the values that training never saw together."""
 
-from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.tagger.dictionary import distinct_pairs
-from arcwise.treebank import Strings
 
 PENALTY = -100  # beyond any difference of scores, yet leaves the best of a choice in which nothing agrees
 
 Penalties: TypeAlias = NDArray[np.int8]  # [code, value]; the last row, for the code -1, has none
 Condition: TypeAlias = tuple[NDArray[np.integer], Penalties]  # with each word's code
-
-
-def recoded(column: Strings, names: Sequence[str]) -> NDArray[np.int32]:
-    """The column's codes in another list of names; -1 for what that lacks."""
-    places = {name: code for code, name in enumerate(names)}
-    return np.array([*(places.get(name, -1) for name in column.names), -1], np.int32)[column.codes]
 
 
 def seen_pairs(first: NDArray[np.int32], second: NDArray[np.int32], old: NDArray[np.int32] | None) -> NDArray[np.int32]:

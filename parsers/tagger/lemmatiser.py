@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from arcwise._core.scoring.words import hash_text
 from arcwise.system.storage import Component
-from arcwise.tagger.agreement import PENALTY, Condition, Penalties, recoded
+from arcwise.tagger.agreement import PENALTY, Condition, Penalties
 from arcwise.tagger.dictionary import Dictionary, distinct_pairs
 from arcwise.tagger.lemmas import apply_rules, check_rules, find_rules, look_up_rules, usual_rules
 from arcwise.tagger.passes import distinct_rows
-from arcwise.treebank import Batch, Field, Strings
+from arcwise.treebank import Batch, Field, Strings, recoded
 
 RARE_USES = 10  # words that training saw more often say little about unknown ones
 MOST_SCORED = 512  # rules

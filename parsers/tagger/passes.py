@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from arcwise._core.scoring.words import Words
 from arcwise.features import Layout, scopes
+from arcwise.pipeline import Doc
 from arcwise.syntax.linear_labeller import LabelModel
 from arcwise.system.storage import Component
 from arcwise.tagger.lemmas import check_rules
@@ -82,6 +83,11 @@ class Pass:
             words, None, sentences, odds=odds, temperature=ODDS_TEMPERATURE, limits=limits
         )
         return Strings(self.choices[rows, ranks], self.values)
+
+
+def untagged(doc: Doc) -> Doc:
+    blank = Strings(np.zeros(doc.batch.n_words, np.int32), ["_"])
+    return Doc(doc.batch, dict.fromkeys(TAGGED_FIELDS, blank), guides=doc.guides)
 
 
 def distinct_rows(columns: Sequence[NDArray[np.int32]]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:

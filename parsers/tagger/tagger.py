@@ -12,7 +12,7 @@ from arcwise._core.scoring.words import Words
 from arcwise.features import Layout, Lexicon
 from arcwise.features.input_checks import complaints, count_misfits
 from arcwise.pipeline import Doc, Request, Stage
-from arcwise.pipeline.filling import fill, given_cells, has_gaps
+from arcwise.pipeline.filling import Tags, fill, given_cells, has_gaps
 from arcwise.system.storage import Component
 from arcwise.tagger.ambiguity import Ambiguity
 from arcwise.tagger.dictionary import Dictionary
@@ -25,7 +25,6 @@ from arcwise.treebank import Field, Strings, word_indices
 N_SEQUENCES = 2
 ALL_BUT_FORM = sum(1 << field for field in TAGGED_FIELDS)
 
-Tags = Mapping[Field, Strings]
 Odds = NDArray[np.float32]
 
 

@@ -14,15 +14,16 @@ from arcwise.learning import Epoch, Job, Lessons
 from arcwise.learning.epochs import Figures, run_epochs, single_trainer
 from arcwise.learning.scores import annotation, tag_scores
 from arcwise.learning.settings import WordDropout
-from arcwise.pipeline import AFRESH, Doc, run
+from arcwise.pipeline import AFRESH, run
+from arcwise.pipeline.filling import Tags
 from arcwise.syntax.label_set import MOST_LABELS
 from arcwise.syntax.linear_labeller import LabelModel
 from arcwise.system import settings as common
 from arcwise.tagger.ambiguity import Ambiguity
 from arcwise.tagger.dictionary import distinct_pairs
 from arcwise.tagger.lemmas import find_rules, usual_rules
-from arcwise.tagger.passes import TAGGED_FIELDS, Limits, Pass, distinct_rows
-from arcwise.tagger.tagger import N_SEQUENCES, Tagger, Tags
+from arcwise.tagger.passes import TAGGED_FIELDS, Limits, Pass, distinct_rows, untagged
+from arcwise.tagger.tagger import N_SEQUENCES, Tagger
 from arcwise.treebank import Batch, Field, Strings
 
 MOST_JOINT_TAGS = 128  # up to this many pairs of UPOS and XPOS are chosen together
@@ -51,8 +52,7 @@ def train(settings: Settings, job: Job) -> Tagger:
         raise UsageError("an interpolated tagger cannot learn more; fine-tune its members, and interpolate again")
     job, given = _annotated_part(job)
     batch = job.train.batch
-    blank = Strings(np.zeros(batch.n_words, np.int32), ["_"])
-    job = replace(job, train=Doc(batch, dict.fromkeys(TAGGED_FIELDS, blank)))
+    job = replace(job, train=untagged(job.train))
     plan = [own.fields for own in prior.passes] if prior else _plan_passes(given, batch)
     parts = [settings.lemmas if own == [Field.LEMMA] else settings.morphology for own in plan[1:]]
     lexicon = replace(Lexicon.collect(job.train), n_guides=N_SEQUENCES)
@@ -62,7 +62,7 @@ def train(settings: Settings, job: Job) -> Tagger:
     tags = _read_values(given, plan[0], prior.passes[0].values if prior else [])
     ambiguity, classes = Ambiguity.collect(layout.extract(job.train), tags, prior.ambiguity if prior else None)
     tagger = Tagger(layout, ambiguity, [], None)
-    first = previous = Strings(blank.codes, [""])
+    first = previous = Strings(np.zeros(batch.n_words, np.int32), [""])
     for index, (fields, part) in enumerate(zip(plan, parts, strict=True)):
         old = prior.passes[index] if prior else None
         is_lemma, old_values = fields == [Field.LEMMA], old.values if old else []

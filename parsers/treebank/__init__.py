@@ -15,4 +15,4 @@ from arcwise.treebank.reader import (
     read_text,
     read_treebank,
 )
-from arcwise.treebank.trees import NO_LABEL, Trees, error_at, read_trees, word_indices
+from arcwise.treebank.trees import NO_LABEL, Trees, error_at, read_trees, recoded, word_indices

@@ -7,12 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.text.batch import BAD_HEAD, NO_HEAD, Batch, Field
+from arcwise._core.text.writer import Strings
 from arcwise.errors import DataError
 from arcwise.progress import SILENT, Progress
 from arcwise.treebank.blocks import source_name
 from arcwise.treebank.reader import DEFAULT_OPTIONS, ReadOptions, Sources, listed, read_batches
 
 NO_LABEL = -1
+
+
+def recoded(column: Strings, names: Sequence[str]) -> NDArray[np.int32]:
+    """The column's codes in another list of names; -1 for what that lacks."""
+    places = {name: code for code, name in enumerate(names)}
+    return np.array([*(places.get(name, -1) for name in column.names), -1], np.int32)[column.codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +41,7 @@ class Trees:
 
     def with_label_names(self, names: list[str]) -> "Trees":
         """The same trees, coded by a list that has all their labels."""
-        codes = {name: code for code, name in enumerate(names)}
-        recoded = np.array([*(codes[name] for name in self.label_names), NO_LABEL], np.int32)
-        return Trees(self.batch, self.heads, recoded[self.labels], names)
+        return Trees(self.batch, self.heads, recoded(Strings(self.labels, self.label_names), names), names)
 
     @staticmethod
     def concatenate(parts: Sequence["Trees"]) -> "Trees":

@@ -68,7 +68,7 @@ cdef void use_path(int number) noexcept:
 cdef class Lanes:
     def __init__(self, Words words not None, scorers):
         sizes = [
-            max([scorer.program.n_registers for scorer in scorers]),
+            max([scorer.program.n_registers for scorer in scorers]) + 1,  # for the cells that nothing reads
             max([scorer.n_templates for scorer in scorers]),
             max([scorer.stride for scorer in scorers]),
         ]
@@ -88,7 +88,7 @@ cdef class Program:
         """`instructions` are (operation, a, b, c); `tables` are the lists of LOOK_UP and BIN, end to end."""
         cdef Instruction instruction
         self.tables = tables
-        self.n_registers = N_INPUTS + len(instructions) + 1  # the last takes the cells that nothing reads
+        self.n_registers = N_INPUTS + len(instructions)
         self.n_columns = max([4] + [c + 1 for operation, _, _, c in instructions if operation == WORD])
         registers, fetched = {own: N_INPUTS + number for number, own in enumerate(instructions)}, set()
         for (operation, a, b, c), register in registers.items():
@@ -102,7 +102,7 @@ cdef class Program:
                 if len(set(found) - fetched - {None}) > 1:
                     fetched.update(found)
                     operation, c = FOUR_WORDS if operation == WORD else FOUR_NODES, start
-                    outs = [own or self.n_registers - 1 for own in found]
+                    outs = [own or self.n_registers for own in found]
             instruction.operation, instruction.a, instruction.b, instruction.c = operation, a, b, c
             instruction.outs = [own * LANES for own in outs]
             self.instructions.push_back(instruction)
