@@ -15,3 +15,6 @@
 - w+1.guide1_label w+2.guide1_label|w.form|w-1.label|w.suffix2
 - w-1.label w.guide1_label w+1.guide1_label
 - w.guide1_label w+1.guide1_label w+2.guide1_label
+# guide4_label is the usual tag of the other forms with this one's stem.
+- w.guide4_label|w.rest|w.suffix6|w.form:suffix3:prefix2|w.form:suffix4:prefix2|w.form:suffix5:prefix2
+- w.guide4_label w.rest|w.suffix2

@@ -1,6 +1,5 @@
 description: Beam search with global learning
 extends: default
-system: arc-eager
 beam: 16
 epochs: 15
 moves:

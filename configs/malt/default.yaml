@@ -1,12 +1,13 @@
-description: Greedy arc-hybrid with swap, trained with exploration
-system: arc-hybrid-swap
+description: Greedy pseudo-projective arc-eager, trained with exploration
+system: arc-eager
 epochs: 25
 single_root: auto
-unique_labels: []
+unique_labels: auto
 direction: left-to-right
 oracle: dynamic
 exploration: 0.9
 beam: 1
+beam_lead: 3
 projectivize: auto
 covered_roots: none
 lifting_order: shortest
@@ -23,6 +24,8 @@ moves:
   dropout: 0.3
   weights_per_word: 64
   max_bits: 23
+  shortcut: [moves-shortcut]
+  shortcut_errors: 0.002
 labels:
   features: [labels]
   guided: [guided-labels]
@@ -30,3 +33,5 @@ labels:
   dropout: 0.15
   weights_per_word: 32
   max_bits: 22
+  shortcut: [labels-shortcut]
+  shortcut_errors: 0.005

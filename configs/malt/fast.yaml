@@ -5,8 +5,10 @@ moves:
   margin: 40
   dropout: 0.15
   max_bits: 21
+  shortcut_errors: 0.006
 labels:
   features: [labels-fast]
   margin: 20
   dropout: 0.05
   max_bits: 20
+  shortcut_errors: 0.015

@@ -2,6 +2,7 @@ description: MSTParser of 2006, with siblings, arc swapping and a second-stage s
 extends: default
 decoder: swap
 epochs: 10
+unique_labels: []
 arcs:
   features: [classic-arcs]
   guided: [classic-guided-arcs]
@@ -14,3 +15,4 @@ crossings:
   features: []
 labels:
   guided: [classic-guided-labels]
+  shortcut: []

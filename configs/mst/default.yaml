@@ -94,3 +94,5 @@ labels:
   dropout: 0.15
   weights_per_word: 32
   max_bits: 22
+  shortcut: [labels-shortcut]
+  shortcut_errors: 0.005

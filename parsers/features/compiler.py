@@ -30,7 +30,7 @@ _NO_WORD = -1
 _ENDS = {"root": Operation.CONSTANT, "last": Operation.LAST}
 _TREE_VALUES = ("label", "llabels", "rlabels")
 _VALENCIES = ("lvalency", "rvalency", "valency")
-_WORD_VALUES = (*WHOLE_FIELDS, "feats[NAME]", "prefix3", "suffix3", "shape", "position")
+_WORD_VALUES = (*WHOLE_FIELDS, "feats[NAME]", "prefix3", "suffix3", "shape", "stem", "rest", "position")
 _MOST_BOUNDS = 64
 _FUNCTIONS = {  # the fewest arguments, and the most
     **dict.fromkeys(("distance", "direction", "agree", "equal", "agreement"), (2, 2)),
@@ -249,8 +249,8 @@ class _Compiler:
             return Atom(self.guide(address, int(guided[1]), guided[2]), is_small=guided[2] in _VALENCIES)
         if name == "position":
             return Atom(address)
-        if name == "shape":
-            return Atom(self.word(address, Field.FORM, Attribute.SHAPE))
+        if name in ("shape", "stem", "rest"):
+            return Atom(self.word(address, Field.FORM, Attribute[name.upper()]))
         if affix := _AFFIX.fullmatch(name):
             return Atom(self.word(address, Field.FORM, Attribute[affix[1].upper()], int(affix[2])))
         if name.startswith("feats["):

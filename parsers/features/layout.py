@@ -1,15 +1,14 @@
 """The table of word attributes that one stage's features read."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.scoring.program import NODE_FIELDS
-from arcwise._core.scoring.words import Attribute, Extractor, Words, hash_text
+from arcwise._core.scoring.words import Attribute, Extractor, Words, hash_texts
 from arcwise._core.trees.whole_trees import write_tree_columns
-from arcwise.features.lexicon import MOST_GUIDES, WHOLE_FIELDS, Lexicon
+from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
 from arcwise.pipeline import Doc
 from arcwise.treebank import Field, Strings
 
@@ -54,8 +53,9 @@ class Layout:
             and isinstance(parameter, int)
             and parameter // len(NODE_FIELDS) == number
         ]
-        hashes = _hash_labels(tuple(labels.names))[labels.codes]
-        write_tree_columns(words, heads, hashes, columns, is_mirrored=self.lexicon.is_mirrored)
+        if columns:
+            hashes = hash_texts(labels.names)[labels.codes]
+            write_tree_columns(words, heads, hashes, columns, is_mirrored=self.lexicon.is_mirrored)
 
     @cached_property
     def _extractor(self) -> Extractor:
@@ -64,8 +64,3 @@ class Layout:
         return Extractor(
             columns, lexicon.vocabulary, tags, lexicon.counted_tags, lexicon.usual_upos, lexicon.is_mirrored
         )
-
-
-@lru_cache(2 * MOST_GUIDES)
-def _hash_labels(names: Sequence[str]) -> NDArray[np.uint32]:
-    return np.array([hash_text(name) for name in names], np.uint32)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from arcwise._core.scoring.program import Program
+from arcwise._core.scoring.shortcut import Shortcut
 from arcwise._core.scoring.weights import Learner, Scorer
 from arcwise.errors import UsageError
 from arcwise.features.compiler import CompiledTemplate, compile_templates
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from arcwise.features.settings import TableSettings
 
 FEWEST_BITS = 16
+MOST_OUTPUTS = 4096
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Linear:
     compiled: tuple[Program, list[CompiledTemplate]]
     scorer: Scorer
     mixture: Component | None = None  # as it is stored, if this is a weighted sum of linear models
+    shortcut: "Linear | None" = None  # a few templates, which make the easy choices
+    lead: float = 0  # that makes a choice easy for this model, if it is a shortcut
 
     @classmethod
     def untrained(
@@ -70,7 +74,18 @@ class Linear:
         templates = component.get("templates", list[str])
         compiled = compile_templates(templates, scope, layout, wildcards)
         weights = component.array("weights", np.int8, None), component.get("scale", float)
-        return cls(templates, compiled, Scorer(*compiled, n_outputs, *weights))
+        loaded = cls(templates, compiled, Scorer(*compiled, n_outputs, *weights))
+        if not (quick := component.parts.get("shortcut")):
+            return loaded
+        if quick.kind != "linear" or not 0 < quick.get("width", int) <= MOST_OUTPUTS:
+            raise ValueError("an impossible shortcut")
+        shortcut = cls.load(replace(quick, parts={}), scope, layout, quick.get("width", int), wildcards)
+        return replace(loaded, shortcut=replace(shortcut, lead=quick.get("lead", float)))
+
+    def chooser(self, scorer: Scorer | None = None) -> Scorer:
+        """These weights, or a scorer made from them, behind any shortcut."""
+        scorer = scorer or self.scorer
+        return Shortcut(self.shortcut.scorer, scorer, self.shortcut.lead) if self.shortcut else scorer
 
     def averaged(self) -> Self:
         """What has been learned so far, ready to parse with."""
@@ -103,4 +118,8 @@ class Linear:
 
     def component(self) -> Component:
         meta = {"templates": list(self.templates), "scale": self.scorer.scale}
-        return self.mixture or Component("linear", meta, {"weights": self.scorer.weights})
+        parts = {}
+        if self.shortcut:
+            parts["shortcut"] = self.shortcut.component()
+            parts["shortcut"].meta.update(lead=self.shortcut.lead, width=self.shortcut.scorer.n_outputs)
+        return self.mixture or Component("linear", meta, {"weights": self.scorer.weights}, parts)

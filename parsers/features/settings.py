@@ -27,20 +27,28 @@ class TableSettings(Settings, frozen=True):
         return self.features
 
 
-class SequenceSettings(TableSettings, frozen=True):
+class ChoiceSettings(TableSettings, frozen=True):
     margin: Margin
+    shortcut: list[str]
+    shortcut_errors: Annotated[float, Meta(ge=0, le=0.5)]
 
 
 class LinearSettings(TableSettings, frozen=True):
     guided: list[str]  # more templates for each guide of a stack
 
     def templates(self, n_guides: int) -> list[str]:
-        numbers = range(1, n_guides + 1)
-        return self.features + [text.replace("guide_", f"guide{number}_") for number in numbers for text in self.guided]
+        return self.features + _for_each_guide(self.guided, n_guides)
 
 
-class ClassifierSettings(LinearSettings, frozen=True):
-    margin: Margin
+class ClassifierSettings(ChoiceSettings, frozen=True):
+    guided: list[str]
+
+    def templates(self, n_guides: int) -> list[str]:
+        return self.features + _for_each_guide(self.guided, n_guides)
+
+
+def _for_each_guide(templates: list[str], n_guides: int) -> list[str]:
+    return [text.replace("guide_", f"guide{number}_") for number in range(1, n_guides + 1) for text in templates]
 
 
 def spell_out_features(settings: S, scopes: Mapping[str, Scope], guide_counts: tuple[int, ...] = (0, 1)) -> S:
@@ -48,8 +56,9 @@ def spell_out_features(settings: S, scopes: Mapping[str, Scope], guide_counts: t
     parts = {}
     for name, scope in scopes.items():
         part = getattr(settings, name)
-        lists = [key for key in ("features", "guided") if key in part.__struct_fields__]
+        lists = [key for key in ("features", "guided", "shortcut") if key in part.__struct_fields__]
         parts[name] = replace(part, **{key: include_sets(getattr(part, key)) for key in lists})
         for n_guides in guide_counts:
-            compile_templates(parts[name].templates(n_guides), scope, Layout(Lexicon.blank(n_guides)))
+            templates = parts[name].templates(n_guides) + getattr(parts[name], "shortcut", [])
+            compile_templates(templates, scope, Layout(Lexicon.blank(n_guides)))
     return replace(settings, **parts)

@@ -24,7 +24,7 @@ class MaltParser(Parser):
         return self.search.single_root
 
     def parse(self, words: Words, request: Request = PLAIN, forced_heads: Heads | None = None) -> Parse:
-        return self.search.parse(self.moves.scorer, self.labels.kernel, self.labels.names, words)
+        return self.search.parse(self.moves.chooser(), self.labels.kernel, self.labels.names, words)
 
     def component(self) -> Component:
         parts: dict[str, Lexicon | Linear | LabelModel] = {

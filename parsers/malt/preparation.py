@@ -16,6 +16,8 @@ from arcwise.system.settings import Probability
 from arcwise.treebank import Trees
 from arcwise.treebank.pseudo_projective import CoveredRoots, LiftingOrder, Lowering, Strategy, lift
 
+RARE_MARKS = 4e-5  # of the words; `projectivize: auto` leaves rarer marks out, since each widens the labels' rows
+
 
 class TransitionSettings(ParserSettings, frozen=True):
     system: SystemName
@@ -73,7 +75,11 @@ def _transform(trees: Trees, settings: TransitionSettings) -> tuple[Trees, Lower
         strategy = "head" if SYSTEMS[settings.system].needs_lifting else "none"
     if strategy == "none" and settings.covered_roots in ("none", "ignore"):
         return trees, None
-    return lift(trees, "baseline" if strategy == "none" else strategy, settings.covered_roots, settings.lifting_order)
+    strategy, least_share = (
+        "baseline" if strategy == "none" else strategy,
+        RARE_MARKS * (settings.projectivize == "auto"),
+    )
+    return lift(trees, strategy, settings.covered_roots, settings.lifting_order, least_share)
 
 
 def derivable_trees(trees: Trees, search: Search, job: Job) -> tuple[Values, Values]:

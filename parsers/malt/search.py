@@ -1,5 +1,6 @@
 """From the scores of moves and labels to trees, whatever gives the scores."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -30,6 +31,7 @@ class Search:
     options: dict[str, bool]  # of the system
     beam: int
     single_root: bool
+    lead: float = math.inf  # see `BeamRun`
 
     @classmethod
     def load(cls, component: Component, n_labels: int, *, is_mirrored: bool) -> Self:
@@ -41,13 +43,14 @@ class Search:
         system, options = component.get("system", str), component.get("options", dict[str, bool])
         if system not in SYSTEMS or options.keys() - {SYSTEMS[system].option}:
             raise ValueError("unknown transition system")
-        return cls(
-            lowering, is_mirrored, system, options, component.get("beam", int), component.get("single_root", bool)
-        )
+        beam, single_root = component.get("beam", int), component.get("single_root", bool)
+        lead = component.get("lead", float) if "lead" in component.meta else math.inf
+        return cls(lowering, is_mirrored, system, options, beam, single_root, lead)
 
     def component(self, kind: str, parts: dict[str, Component]) -> Component:
         """That of a whole parser, whose other `parts` are given."""
         meta = {name: getattr(self, name) for name in ("system", "options", "beam", "single_root")}
+        meta |= {"lead": self.lead} if self.beam > 1 and self.lead < math.inf else {}
         return Component(kind, meta, parts=parts | ({"lowering": self.lowering.component()} if self.lowering else {}))
 
     def transitions(self) -> System:
@@ -57,7 +60,7 @@ class Search:
         parts = self.transitions(), moves, labeller, words
         if self.beam == 1:
             return GreedyRun(*parts, single_root=self.single_root)
-        return BeamRun(*parts, single_root=self.single_root, width=self.beam)
+        return BeamRun(*parts, single_root=self.single_root, width=self.beam, lead=self.lead)
 
     def parse(self, moves: Scorer, labeller: Labeller, label_names: list[str], words: Words) -> Parse:
         heads, labels = self.directed(*self.run(moves, labeller, words).parse(), words.starts)

@@ -1,14 +1,20 @@
 """Trains the transition parser's linear models."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
+from arcwise._core.scoring.weights import Scorer
+from arcwise._core.scoring.words import Words
 from arcwise._core.transition.beam import BeamRun
 from arcwise.features import Linear, scopes
 from arcwise.features.settings import ClassifierSettings, spell_out_features
 from arcwise.learning import Job, Lessons, LinearTrainer, train_parser
+from arcwise.learning.shortcuts import Original, with_shortcuts
 from arcwise.malt.parser import MaltParser, load
 from arcwise.malt.preparation import TransitionSettings, check_options, continued, derivable_trees, prepare
 from arcwise.malt.systems import SYSTEMS
@@ -18,6 +24,7 @@ from arcwise.syntax.unique_labels import choose_unique_labels
 
 class Settings(TransitionSettings, frozen=True):
     unique_labels: Literal["auto"] | list[str]
+    beam_lead: Annotated[float, msgspec.Meta(gt=0, le=1000)] | None  # in margins
     moves: ClassifierSettings
     labels: ClassifierSettings
 
@@ -32,6 +39,8 @@ def complete(settings: Settings) -> Settings:
 
 def train(settings: Settings, job: Job) -> MaltParser:
     search, trees = prepare(settings, job)
+    if settings.beam_lead and settings.moves.margin:
+        search = replace(search, lead=settings.beam_lead * settings.moves.margin)
     layout = job.new_layout(is_mirrored=search.is_mirrored)
     prior = job.prior if isinstance(job.prior, MaltParser) else None
     n_moves = search.transitions().n_moves
@@ -72,4 +81,20 @@ def train(settings: Settings, job: Job) -> MaltParser:
         return replace(parser, moves=parser.moves.averaged(), labels=parser.labels.averaged())
 
     trainer = LinearTrainer([moves, labeller.linear], learn, averaged, load)
-    return train_parser(settings.epochs, trainer, job)
+    return _with_shortcuts(train_parser(settings.epochs, trainer, job), settings, lessons, prior)
+
+
+def _with_shortcuts(parser: MaltParser, settings: Settings, lessons: Lessons, prior: MaltParser | None) -> MaltParser:
+    """A beam adds up the scores of moves, so it needs them all."""
+
+    def parse(scorers: Sequence[Scorer], words: Words, sentences: NDArray[np.int32]) -> None:
+        greedy.run(scorers[0], parser.labels.labeller(scorers[1]), words.select(sentences)).parse()
+
+    greedy = replace(parser.search, beam=1)
+    for_moves = settings.moves if settings.beam == 1 else msgspec.structs.replace(settings.moves, shortcut=[])
+    originals = [
+        Original(parser.moves, for_moves, scopes.MOVE, prior.moves if prior else None),
+        Original(parser.labels.linear, settings.labels, scopes.MOVE_LABEL, prior.labels.linear if prior else None),
+    ]
+    moves, labels = with_shortcuts(originals, lessons, parse)
+    return replace(parser, moves=moves, labels=replace(parser.labels, linear=labels))

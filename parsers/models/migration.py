@@ -46,7 +46,20 @@ def _steps(pipeline: Component) -> dict[str, Component]:
 def _tagger(tagger: Component) -> Component:
     settings = _without(tagger.parts.get("first", tagger).get("settings", dict[str, Any]), *UNUSED_DROPOUTS)
     settings |= {name: _without(part, "guided") for name, part in settings.items() if isinstance(part, dict)}
+    for single in [own for own in tagger.parts.values() if own.kind == "tagger"] or [tagger]:
+        _arrange_passes(single)
     return _step("tagger", settings, tagger)
+
+
+def _arrange_passes(tagger: Component) -> None:
+    """The ambiguity classes belong to the first pass, and lemmas are no longer the last one."""
+    passes = [name for name in tagger.parts if name.startswith("stage")]
+    for name in passes:
+        tagger.parts[name].meta["items"] = []
+    tagger.part("stage1").parts["ambiguity"] = tagger.part("ambiguity")
+    if "dictionary" in tagger.parts:
+        parts = {"rules": tagger.parts.pop(passes[-1]), "dictionary": tagger.parts.pop("dictionary")}
+        tagger.parts["lemmas"] = Component("listed", parts=parts)
 
 
 def _step(kind: str, settings: dict[str, Any], stage: Component) -> Component:

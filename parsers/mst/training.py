@@ -1,10 +1,14 @@
 """Trains the graph parser: first its pruner, then its parts and the labeller side by side, then its confidence."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from arcwise._core.scoring.weights import Scorer
+from arcwise._core.scoring.words import Words
 from arcwise.errors import UsageError
 from arcwise.features import Linear, scopes
 from arcwise.features.settings import spell_out_features
@@ -19,6 +23,7 @@ from arcwise.learning import (
     train_parser,
 )
 from arcwise.learning.folds import Fold
+from arcwise.learning.shortcuts import Original, with_shortcuts
 from arcwise.mst.calibration import Calibration
 from arcwise.mst.confidence import Calibrator
 from arcwise.mst.mira import PartTrainer
@@ -110,7 +115,20 @@ def train(settings: Settings, job: Job) -> MstParser:
 
         learners = [linear for linear in parser.parts.values() if linear.is_learning] + [parser.labels.linear]
         best = train_parser(settings.epochs, LinearTrainer(learners, learn, averaged, load), job)
-        return replace(calibrator.calibrated(best), search=search)
+        return replace(calibrator.calibrated(_with_shortcut(best, settings, lessons, prior)), search=search)
+
+
+def _with_shortcut(parser: MstParser, settings: Settings, lessons: Lessons, prior: MstParser | None) -> MstParser:
+    heads = lessons.job.trees.heads
+    is_whole = np.logical_and.reduceat(heads >= 0, lessons.job.trees.batch.starts[:-1])
+
+    def label(scorers: Sequence[Scorer], words: Words, sentences: NDArray[np.int32]) -> None:
+        parser.labels.labeller(scorers[0]).label_trees(words, heads, sentences[is_whole[sentences]])
+
+    original = Original(
+        parser.labels.linear, settings.labels, scopes.TREE_LABEL, prior.labels.linear if prior else None
+    )
+    return replace(parser, labels=replace(parser.labels, linear=with_shortcuts([original], lessons, label)[0]))
 
 
 def _choose_search(settings: Settings, job: Job, prior: Search | None) -> Search:

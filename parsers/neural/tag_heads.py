@@ -112,7 +112,7 @@ class TagHeads:
             def score(words: NDArray[np.intp], conditions: Sequence[Condition]) -> Iterator[Floats]:
                 return self._scores(Field.LEMMA, vectors[words], conditions)
 
-            chosen[Field.LEMMA] = tags.lemmas.choose(doc.strings(Field.FORM), list(chosen.values()), score)
+            chosen[Field.LEMMA] = tags.lemmas.choose(doc, list(chosen.values()), score)
         return chosen
 
     def _scores(self, field: Field, vectors: Floats, conditions: Sequence[Condition]) -> Iterator[Floats]:

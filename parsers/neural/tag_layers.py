@@ -19,7 +19,7 @@ from arcwise.neural.settings import DescentSettings
 from arcwise.neural.tag_heads import TAGS, TagSet
 from arcwise.pipeline import Doc
 from arcwise.system.storage import Component
-from arcwise.tagger.agreement import Condition
+from arcwise.tagger.agreement import Condition, penalty_rows
 from arcwise.treebank import Field, Strings, recoded
 
 
@@ -101,9 +101,7 @@ class TaggingNetwork(Network):
         own = batch.chosen(batch.is_word & (gold[batch.indices] >= 0))
         scores, wanted = head(batch.take(vectors[TAGS], own.tokens)), np.where(own.is_own, gold[own.words], -1)
         if conditions:
-            scores = scores + batch.tensor(
-                np.stack([table[codes[own.words]] for codes, table in conditions]).sum(0, np.float32)
-            )
+            scores = scores + batch.tensor(penalty_rows(conditions, own.words).astype(np.float32))
         loss = functional.cross_entropy(scores, batch.tensor(wanted), ignore_index=-1, reduction="sum")
         return self.settings.weight * loss
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from arcwise._core.scoring.item_sums import ItemSums
 from arcwise._core.scoring.labeller import FEWEST_OUTPUTS, Labeller
+from arcwise._core.scoring.weights import Scorer
 from arcwise.features import Layout, Linear
 from arcwise.features.scopes import Scope
 from arcwise.syntax.label_set import LabelSet
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 class LabelModel(LabelSet):
     linear: Linear
     margin: float = 0
+    groups: Sequence[Sequence[Sequence[int]]] = ()  # see `ItemSums`, if the outputs are items
 
     @classmethod
     def untrained(
@@ -40,14 +43,18 @@ class LabelModel(LabelSet):
         )
 
     @classmethod
-    def stored(cls, component: Component, scope: Scope, layout: Layout) -> Self:
+    def stored(cls, component: Component, scope: Scope, layout: Layout, n_items: int = 0) -> Self:
         labels = cls.fields_in(component)
-        width = max(len(labels["names"]), FEWEST_OUTPUTS)
+        width = max(n_items or len(labels["names"]), FEWEST_OUTPUTS)
         return cls(**labels, linear=Linear.load(component.part("linear"), scope, layout, width))
 
     @cached_property
+    def scorer(self) -> Scorer:
+        return ItemSums(self.linear.scorer, self.groups) if self.groups else self.linear.scorer
+
+    @cached_property
     def kernel(self) -> Labeller:
-        return self.labeller(self.linear.scorer, self.margin)
+        return self.labeller(self.linear.chooser(self.scorer), self.margin)
 
     def averaged(self) -> Self:
         return replace(self, linear=self.linear.averaged())

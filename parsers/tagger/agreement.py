@@ -1,5 +1,6 @@
 """Keeps a word's cells in agreement, by penalties on the values that training never saw together."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -28,3 +29,9 @@ def penalties(pairs: NDArray[np.int32], n_codes: int, n_values: int) -> Penaltie
     table[:-1, np.unique(pairs[:, 1])] = PENALTY
     table[pairs[:, 0], pairs[:, 1]] = 0
     return table
+
+
+def penalty_rows(conditions: Sequence[Condition], words: slice | NDArray[np.integer]) -> NDArray[np.int16]:
+    """[word, value], summed over the conditions."""
+    rows: NDArray[np.int16] = np.add.reduce([table[codes[words]] for codes, table in conditions], dtype=np.int16)
+    return rows

@@ -58,7 +58,7 @@ class Ambiguity:
         return Component("ambiguity", {"classes": self.classes}, parts={"dictionary": self.dictionary.component()})
 
     def of(self, words: Words) -> Strings:
-        return Strings(self.dictionary.look_up(_forms(words), np.zeros(words.n_words, np.int32)), self.classes)
+        return Strings(self.dictionary.look_up(_forms(words), 0), self.classes)
 
 
 def _forms(words: Words) -> NDArray[np.uint64]:

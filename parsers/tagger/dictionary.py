@@ -1,11 +1,13 @@
 """Look-ups for a whole column of words at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arcwise._core.scoring.hash_index import HashIndex
 from arcwise.system.storage import Component
 
 
@@ -19,7 +21,7 @@ def distinct_pairs(
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
-    keys: NDArray[np.uint64]  # sorted
+    keys: NDArray[np.uint64]
     values: NDArray[np.int32]
 
     @classmethod
@@ -45,7 +47,10 @@ class Dictionary:
             return self
         return self.of(np.concatenate([self.keys, other.keys]), np.concatenate([self.values, other.values]))
 
-    def look_up(self, keys: NDArray[np.uint64], defaults: NDArray[np.int32]) -> NDArray[np.int32]:
-        keys, codes = np.unique(keys, return_inverse=True)  # sorted keys are quicker to look up
-        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        return np.where((self.keys[places] == keys)[codes], self.values[places][codes], defaults)
+    def look_up(self, keys: NDArray[np.uint64], defaults: NDArray[np.int32] | int) -> NDArray[np.int32]:
+        places = self._index.find(keys)
+        return np.where(places < 0, defaults, self.values[places])
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        return HashIndex(self.keys)

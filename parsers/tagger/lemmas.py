@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.scoring.words import hash_text
+from arcwise._core.scoring.words import hash_texts
 from arcwise.tagger.dictionary import Dictionary, distinct_pairs
 from arcwise.treebank import Batch, Field, Strings, checked_cells
 
@@ -29,7 +29,7 @@ def find_rule(form: str, lemma: str) -> str:
     return "\t".join([case, form[:start], lemma[:lemma_start], form[start + size :], lemma[lemma_start + size :]])
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 16)
 def apply_rule(form: str, rule: str) -> str:
     """A rule that does not fit only changes the case."""
     case, front, new_front, end, new_end = rule.split("\t")
@@ -45,9 +45,10 @@ def check_rules(rules: list[str]) -> None:
             raise ValueError("a lemma rule is malformed")
 
 
-def find_rules(batch: Batch) -> Strings:
+def find_rules(batch: Batch, *, ignores_case: bool = False) -> Strings:
     """Each word's rule; -1 where it has no lemma."""
     (form_codes, forms), (lemma_codes, lemmas) = batch.strings(Field.FORM), batch.strings(Field.LEMMA)
+    lemmas = [lemma.lower() for lemma in lemmas] if ignores_case else lemmas
     form_of, lemma_of, pair_codes = distinct_pairs(form_codes, lemma_codes)
     rules: dict[str, int] = {}
     codes = [
@@ -72,10 +73,10 @@ def usual_rules(forms: Strings, tags: Strings, rules: NDArray[np.int32]) -> Dict
 
 
 def look_up_rules(
-    dictionary: Dictionary, forms: Strings, tags: Strings, defaults: NDArray[np.int32]
+    dictionary: Dictionary, forms: Strings, tags: Strings, defaults: NDArray[np.int32] | int = -1
 ) -> tuple[Strings, NDArray[np.int32]]:
     """The forms to apply the rules to. One that is known only with a straight apostrophe is taken so."""
-    rules = dictionary.look_up(lemma_keys(forms, tags), np.full_like(defaults, -1))
+    rules = dictionary.look_up(lemma_keys(forms, tags), -1)
     if CURLY in "".join(forms.names):
         curly = [code for code, name in enumerate(forms.names) if CURLY in name]
         words = np.flatnonzero(np.isin(forms.codes, curly) & (rules < 0))
@@ -89,6 +90,6 @@ def look_up_rules(
 
 
 def lemma_keys(forms: Strings, tags: Strings) -> NDArray[np.uint64]:
-    form_hashes, tag_hashes = (np.array([*map(hash_text, names)], np.uint64)[codes] for codes, names in (forms, tags))
+    form_hashes, tag_hashes = (hash_texts(names).astype(np.uint64)[codes] for codes, names in (forms, tags))
     keys: NDArray[np.uint64] = form_hashes << np.uint64(32) | tag_hashes
     return keys

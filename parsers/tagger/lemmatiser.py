@@ -2,26 +2,28 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.scoring.words import hash_text
+from arcwise._core.scoring.words import hash_texts
+from arcwise.pipeline import Doc
 from arcwise.system.storage import Component
 from arcwise.tagger.agreement import PENALTY, Condition, Penalties
+from arcwise.tagger.cases import RECASINGS, SHAPE, casing_of, count_cases, usual_cases
 from arcwise.tagger.dictionary import Dictionary, distinct_pairs
-from arcwise.tagger.lemmas import apply_rules, check_rules, find_rules, look_up_rules, usual_rules
+from arcwise.tagger.lemmas import apply_rules, check_rules, find_rule, find_rules, look_up_rules, usual_rules
 from arcwise.tagger.passes import distinct_rows
 from arcwise.treebank import Batch, Field, Strings, recoded
 
 RARE_USES = 10  # words that training saw more often say little about unknown ones
 MOST_SCORED = 512  # rules
-N_RIVALS = 3  # rules whose lemmas are looked for among the known ones
-KNOWN_BONUS = 5.0  # in log odds
-N_CASINGS = 3
+N_RIVALS = 5  # rules whose lemmas are looked for among the known ones
+KNOWN_BONUS = 7.0  # in log odds
 UNSEEN_COUNT = 0.05
+UNCHANGED = find_rule("a", "a")  # always scored, so that some rule fits any form
 
 Score: TypeAlias = Callable[[NDArray[np.intp], Sequence[Condition]], Iterable[NDArray[np.float32]]]
 
@@ -31,46 +33,59 @@ class Lemmatiser:
     """`tags` are a word's columns of tags, the coarsest first."""
 
     rules: list[str]  # first those that are scored, then those for the dictionary alone
-    dictionary: Dictionary  # by form and all tags, and by form and first tag
-    counts: NDArray[np.int32]  # [context, scored rule], of the rare words; see `_contexts`
+    dictionary: Dictionary  # by form and all tags, and by form and each shorter run of the first tags
+    counts: NDArray[np.int32]  # [first tag, scored rule], of the rare words. Those rules give lower case.
+    cases: NDArray[np.int32]  # see `count_cases`
     known: NDArray[np.uint32]  # the sorted keys of the lemmas
 
     @classmethod
     def collect(cls, batch: Batch, tags: Sequence[Strings], prior: Self | None) -> Self | None:
-        found, forms = find_rules(batch), Strings(*batch.strings(Field.FORM))
+        exact, found = find_rules(batch), find_rules(batch, ignores_case=True)
         if not found.names:
             return prior
+        forms, lemmas = (Strings(*batch.strings(field)) for field in (Field.FORM, Field.LEMMA))
         is_taught = (found.codes >= 0) & _is_rare(forms)
         is_taught = is_taught if is_taught.any() else found.codes >= 0
         n_forms = np.bincount(distinct_pairs(found.codes[is_taught], forms.codes[is_taught])[0])
         n_usual = max(np.count_nonzero(n_forms > 1), 1)  # a rule for one form is an exception
         usual = [found.names[code] for code in np.argsort(-n_forms, kind="stable")[:n_usual]]
         old_rules, n_old = (prior.rules, prior.n_scored) if prior else ([], 0)
-        scored = list(dict.fromkeys([*old_rules[:n_old], *usual[:MOST_SCORED]]))
-        rules = list(dict.fromkeys([*scored, *old_rules, *found.names]))
-        codes = recoded(found, rules)
-        dictionary = usual_rules(forms, _joined(tags), codes).over(usual_rules(forms, _joined(tags[:1]), codes))
-        counts = np.zeros((N_CASINGS * len(tags[0].names), len(scored)), np.int32)
-        is_counted = is_taught & (codes < len(scored)) & (tags[0].codes >= 0)
-        np.add.at(counts, (_contexts(forms, tags[0])[is_counted], codes[is_counted]), 1)
-        known = _keys(Strings(*batch.strings(Field.LEMMA)), tags[0])
+        scored = list(dict.fromkeys([*old_rules[:n_old], *usual[:MOST_SCORED], UNCHANGED]))
+        rules = list(dict.fromkeys([*scored, *old_rules, *exact.names]))
+        levels = (usual_rules(forms, _joined(tags[:n]), recoded(exact, rules)) for n in range(len(tags), 0, -1))
+        dictionary, codes = reduce(Dictionary.over, levels), recoded(found, scored)
+        words = np.flatnonzero(is_taught & (tags[0].codes >= 0))
+        counts = np.zeros((len(tags[0].names), len(scored) + 1), np.int32)
+        np.add.at(counts, (tags[0].codes[words], codes[words]), 1)
+        cases = count_cases(
+            _select(forms, words), _select(lemmas, words), _select(tags[0], words), _are_first(batch)[words]
+        )
+        known = _keys(lemmas, tags[0])
         if prior:
             old = prior.dictionary
             counts[: len(prior.counts), :n_old] += prior.counts
+            cases[: len(prior.cases)] += prior.cases
             dictionary = dictionary.over(Dictionary(old.keys, recoded(Strings(old.values, old_rules), rules)))
-        return cls(rules, dictionary, counts, np.union1d(known, prior.known if prior else known))
+        return cls(rules, dictionary, counts[:, :-1], cases, np.union1d(known, prior.known if prior else known))
+
+    @classmethod
+    def of_dictionary(cls, rules: list[str], dictionary: Dictionary) -> Self:
+        """To go on from; it can guess nothing."""
+        counts, cases = np.zeros((0, 0), np.int32), np.zeros((0, *SHAPE), np.int32)
+        return cls(rules, dictionary, counts, cases, np.zeros(0, np.uint32))
 
     @classmethod
     def load(cls, component: Component) -> Self:
         rules, counts = component.get("rules", list[str]), component.array("counts", np.int32, None, None)
+        cases = component.array("cases", np.int32, len(counts), *SHAPE)
         check_rules(rules)
-        if counts.shape[1] > len(rules) or counts.min() < 0:
+        if counts.shape[1] > len(rules) or min(counts.min(), cases.min()) < 0:
             raise ValueError("the lemma rules do not fit their counts")
         dictionary = Dictionary.load(component.part("dictionary"), len(rules))
-        return cls(rules, dictionary, counts, component.array("known", np.uint32, None))
+        return cls(rules, dictionary, counts, cases, component.array("known", np.uint32, None))
 
     def component(self) -> Component:
-        arrays: dict[str, NDArray[Any]] = {"known": self.known, "counts": self.counts}
+        arrays: dict[str, NDArray[Any]] = {"known": self.known, "counts": self.counts, "cases": self.cases}
         return Component("lemmatiser", {"rules": self.rules}, arrays, {"dictionary": self.dictionary.component()})
 
     @property
@@ -80,50 +95,65 @@ class Lemmatiser:
     def lesson(self, batch: Batch, first_tags: Strings) -> tuple[NDArray[np.int32], list[Condition]]:
         """Each word's rule, or -1 if there is nothing to learn from it; and the conditions on the choice."""
         forms = Strings(*batch.strings(Field.FORM))
-        rules, conditions = recoded(find_rules(batch), self.rules[: self.n_scored]), self._conditions(forms, first_tags)
+        rules = recoded(find_rules(batch, ignores_case=True), self.rules[: self.n_scored])
+        conditions = self._conditions(forms, first_tags)
         is_allowed = np.all([table[codes, rules] > PENALTY for codes, table in conditions], axis=0)
         return np.where(_is_rare(forms) & is_allowed, rules, -1), conditions
 
-    def choose(self, forms: Strings, tags: Sequence[Strings], score: Score) -> Strings:
-        forms, rules = look_up_rules(self.dictionary, forms, _joined(tags), np.full_like(forms.codes, -1))
-        lemmas = apply_rules(Strings(forms.codes[rules >= 0], forms.names), Strings(rules[rules >= 0], self.rules))
+    def choose(self, doc: Doc, tags: Sequence[Strings], score: Score) -> Strings:
+        forms, rules = look_up_rules(self.dictionary, doc.strings(Field.FORM), _joined(tags))
+        words = np.flatnonzero(rules < 0)
+        for n_tags in range(len(tags) - 1, 0, -1):
+            if len(words):
+                coarse = _joined([_select(own, words) for own in tags[:n_tags]])
+                rules[words] = look_up_rules(self.dictionary, _part(forms, words), coarse)[1]
+                words = words[rules[words] < 0]
+        lemmas = apply_rules(_select(forms, rules >= 0), Strings(rules[rules >= 0], self.rules))
         codes, names = np.zeros_like(rules), list(lemmas.names)
         codes[rules >= 0] = lemmas.codes
-        if len(words := np.flatnonzero(rules < 0)):
-            rest, first_tags = _part(forms, words), Strings(tags[0].codes[words], tags[0].names)
+        if len(words):
+            rest, first_tags = _part(forms, words), _select(tags[0], words)
             guessed = self._guess(rest, first_tags, lambda some, conditions: score(words[some], conditions))
-            codes[words], names = guessed.codes + len(names), [*names, *guessed.names]
+            codes[words] = np.arange(len(words)) + len(names)
+            names += self._recased(rest, guessed, first_tags, _are_first(doc.batch)[words])
         return Strings(codes, names)
 
     def _guess(self, forms: Strings, first_tags: Strings, score: Score) -> Strings:
-        """For words that training never saw with just these tags. It may have seen them otherwise, or in lower case."""
-        forms, rules = look_up_rules(self.dictionary, forms, first_tags, np.full_like(forms.codes, -1))
+        """For words that training never saw with this tag, unless in lower case."""
         lowered = Strings(forms.codes, [name.lower() for name in forms.names])
-        lowered, in_lower_case = look_up_rules(self.dictionary, lowered, first_tags, np.full_like(rules, -1))
-        codes = np.where((rules < 0) & (in_lower_case >= 0), lowered.codes + len(forms.names), forms.codes)
-        rules = np.where(rules < 0, in_lower_case, rules)
+        lowered, rules = look_up_rules(self.dictionary, lowered, first_tags)
         if len(words := np.flatnonzero(rules < 0)):
-            conditions = self._conditions(_part(forms, words), Strings(first_tags.codes[words], first_tags.names))
+            conditions = self._conditions(_part(lowered, words), _select(first_tags, words))
             rivals, odds = map(np.concatenate, zip(*map(_rivals, score(words, conditions)), strict=True))
             rows, ranks = np.nonzero((odds > -KNOWN_BONUS) & (odds[:, 1:2] > -KNOWN_BONUS))
-            lemmas = apply_rules(Strings(codes[words[rows]], forms.names), Strings(rivals[rows, ranks], self.rules))
-            keys = _keys(lemmas, Strings(first_tags.codes[words[rows]], first_tags.names))
+            lemmas = apply_rules(_select(lowered, words[rows]), Strings(rivals[rows, ranks], self.rules))
+            keys = _keys(lemmas, _select(first_tags, words[rows]))
             odds[rows, ranks] += KNOWN_BONUS * (self.known.take(self.known.searchsorted(keys), mode="clip") == keys)
             rules[words] = rivals[np.arange(len(words)), odds.argmax(axis=1)]
-        return apply_rules(Strings(codes, [*forms.names, *lowered.names]), Strings(rules, self.rules))
+        return apply_rules(lowered, Strings(rules, self.rules))
+
+    def _recased(self, forms: Strings, lemmas: Strings, tags: Strings, are_first: NDArray[np.bool_]) -> list[str]:
+        casings = np.array([*map(casing_of, forms.names)])[forms.codes]
+        cases = self._usual_cases[tags.codes.clip(-1, len(self.cases)), casings, are_first.view(np.uint8)]
+        triples = zip(cases.tolist(), forms.codes.tolist(), lemmas.codes.tolist(), strict=True)
+        return [RECASINGS[case](forms.names[form], lemmas.names[lemma]) for case, form, lemma in triples]
 
     def _conditions(self, forms: Strings, first_tags: Strings) -> list[Condition]:
         lowered = [name.lower() for name in forms.names]
         fronts, ends = self._edges
         return [
-            (_contexts(forms, first_tags).clip(-1, len(self.counts)), self._rarities),
+            (first_tags.codes.clip(-1, len(self.counts)), self._rarities),
             (fronts.longest(lowered)[forms.codes], fronts.table),
             (ends.longest([name[::-1] for name in lowered])[forms.codes], ends.table),
         ]
 
     @cached_property
+    def _usual_cases(self) -> NDArray[np.intp]:
+        return usual_cases(self.cases)
+
+    @cached_property
     def _rarities(self) -> Penalties:
-        """Rounded log odds against a context's usual rule. They tie the lemma to the tag, which no score sees."""
+        """Rounded log odds against a tag's usual rule. They tie the lemma to the tag, which no score sees."""
         counts = np.pad(self.counts, ((0, 1), (0, 0))) + UNSEEN_COUNT
         table: Penalties = np.rint(np.log(counts / counts.max(axis=1, keepdims=True))).astype(np.int8)
         return table
@@ -165,10 +195,14 @@ def _rivals(scores: NDArray[np.float32]) -> tuple[NDArray[np.int32], NDArray[np.
     return rules, odds - odds[:, :1]
 
 
-def _contexts(forms: Strings, first_tags: Strings) -> NDArray[np.int32]:
-    """A word's tag, and whether it is in lower case, has a capital, or has more; -1 without a tag."""
-    casings = np.array([(name != name.lower()) + (name[1:] != name[1:].lower()) for name in forms.names], np.int32)
-    return np.where(first_tags.codes < 0, -1, N_CASINGS * first_tags.codes + casings[forms.codes])
+def _are_first(batch: Batch) -> NDArray[np.bool_]:
+    are_first = np.zeros(batch.n_words, bool)
+    are_first[batch.starts[:-1]] = True
+    return are_first
+
+
+def _select(column: Strings, words: NDArray[Any]) -> Strings:
+    return Strings(column.codes[words], column.names)
 
 
 def _joined(tags: Sequence[Strings]) -> Strings:
@@ -190,6 +224,6 @@ def _is_rare(forms: Strings) -> NDArray[np.bool_]:
 
 def _keys(lemmas: Strings, tags: Strings) -> NDArray[np.uint32]:
     """Without case, which is for the scores to decide."""
-    own = np.array([hash_text(name.lower()) for name in lemmas.names], np.uint32)[lemmas.codes]
-    keys: NDArray[np.uint32] = own - np.array([*map(hash_text, tags.names), 0], np.uint32)[tags.codes]
+    own = hash_texts([name.lower() for name in lemmas.names])[lemmas.codes]
+    keys: NDArray[np.uint32] = own - hash_texts([*tags.names, ""])[tags.codes]
     return keys

@@ -8,21 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.scoring.words import Words
+from arcwise._core.scoring.words import Attribute, Words
 from arcwise.features import Layout, Lexicon
 from arcwise.features.input_checks import complaints, count_misfits
 from arcwise.pipeline import Doc, Request, Stage
 from arcwise.pipeline.filling import Tags, fill, given_cells, has_gaps
 from arcwise.system.storage import Component
-from arcwise.tagger.ambiguity import Ambiguity
-from arcwise.tagger.dictionary import Dictionary
-from arcwise.tagger.lemmas import apply_rules, look_up_rules
-from arcwise.tagger.passes import TAGGED_FIELDS, Pass
+from arcwise.tagger.lemma_models import LemmaModel, load_lemmas
+from arcwise.tagger.passes import CLASSES, N_SEQUENCES, PREVIOUS, RELATIVES, TAGGED_FIELDS, TAGS, Pass
 from arcwise.treebank import Field, Strings, word_indices
 
-# Features read two sequences of labels. In the first pass, one is each form's ambiguity class; in a later one, they
-# are the choices of the first pass and of the previous one.
-N_SEQUENCES = 2
 ALL_BUT_FORM = sum(1 << field for field in TAGGED_FIELDS)
 
 Odds = NDArray[np.float32]
@@ -65,46 +60,41 @@ class Tagging(Stage):
 @dataclass(frozen=True, eq=False)
 class Tagger(Tagging):
     layout: Layout
-    ambiguity: Ambiguity
     passes: list[Pass]
-    dictionary: Dictionary | None
+    lemmas: LemmaModel | None = None
 
     @property
     def writes(self) -> Collection[Field]:
-        return [field for own in self.passes for field in own.fields]
+        return [field for own in self.passes for field in own.fields] + [Field.LEMMA] * bool(self.lemmas)
 
     def choose(self, words: Words, given: Tags, odds: Odds | None = None) -> Iterator[Strings]:
         """Each pass's values. `odds` receives the first one's log odds."""
-        rows = np.zeros(words.n_words, np.int32)
-        self.layout.show(words, 0, self.ambiguity.of(words))
-        self.layout.show(words, 1, Strings(rows, [""]))
+        rows, layout = np.zeros(words.n_words, np.int32), self.layout
+        for sequence in (PREVIOUS, CLASSES):
+            layout.show(words, sequence, Strings(rows, [""]))
         for own in self.passes:
             is_first = own is self.passes[0]
+            if own.ambiguity:
+                layout.show(words, TAGS if is_first else CLASSES, own.ambiguity.of(words))
+            layout.show(words, RELATIVES, own.relatives_of(words, layout))
             yield (chosen := own.choose(words, rows, odds if is_first else None, own.limits(rows, given)))
             if is_first:
                 rows = chosen.codes
-                self.layout.show(words, 0, chosen)
-            if own is not self.passes[-1]:
-                self.layout.show(words, 1, chosen)
+                layout.show(words, TAGS, chosen)
+            layout.show(words, PREVIOUS, chosen)
 
     def tag(self, doc: Doc, words: Words, given: Tags, odds: Odds | None = None) -> Tags:
-        columns, choices = {}, list(self.choose(words, given, odds))
+        columns, choices = dict[Field, Strings](), list(self.choose(words, given, odds))
         for own, chosen in zip(self.passes, choices, strict=True):
-            if own.is_lemma and self.dictionary:
-                forms, rules = look_up_rules(self.dictionary, doc.strings(Field.FORM), choices[0], chosen.codes)
-                columns[Field.LEMMA] = apply_rules(forms, Strings(rules, own.values))
-            else:
-                columns |= {
-                    field: Strings(chosen.codes, names) for field, names in zip(own.fields, own.cells, strict=True)
-                }
+            columns |= own.columns(chosen.codes)
+        if self.lemmas:
+            columns[Field.LEMMA] = self.lemmas.choose(doc, words, choices[0], columns)
         return columns
 
     def component(self) -> Component:
-        parts = {"lexicon": self.layout.lexicon.component(), "ambiguity": self.ambiguity.component()}
+        parts = {"lexicon": self.layout.lexicon.component()}
         parts |= {f"stage{number}": own.component() for number, own in enumerate(self.passes, 1)}
-        return Component(
-            "tagger", parts=parts | ({"dictionary": self.dictionary.component()} if self.dictionary else {})
-        )
+        return Component("tagger", parts=parts | ({"lemmas": self.lemmas.component()} if self.lemmas else {}))
 
 
 class TaggerPair(Tagging):
@@ -147,7 +137,9 @@ def _load_single(component: Component) -> Tagger:
     passes = [Pass.load(component.part("stage1"), layout, 1)]
     while (name := f"stage{len(passes) + 1}") in parts:
         passes.append(Pass.load(parts[name], layout, len(passes[0].values)))
-    dictionary = Dictionary.load(component.part("dictionary"), len(passes[-1].values)) if passes[-1].is_lemma else None
-    if layout.lexicon.n_guides != N_SEQUENCES or any(own.is_lemma for own in passes[:-1]):
+    if layout.lexicon.n_guides > N_SEQUENCES or not passes[0].ambiguity or any(Field.LEMMA in p.fields for p in passes):
         raise ValueError("a tagger's passes do not fit together")
-    return Tagger(layout, Ambiguity.load(component.part("ambiguity")), passes, dictionary)
+    if any(own.relatives for own in passes):
+        layout.column(Field.FORM, Attribute.STEM)
+    lemmas = load_lemmas(parts["lemmas"], layout, len(passes[0].values)) if "lemmas" in parts else None
+    return Tagger(layout, passes, lemmas)

@@ -45,6 +45,7 @@ Cutter: TypeAlias = Callable[[Chunks], Iterator["Block | Pause"]]
 BLOCK_BYTES = 512 << 10
 MOST_LINES = 250_000  # of one sentence, comments included
 PATIENCE = 0.025  # seconds that sentences from a pipe wait for their block to fill
+BULK_BYTES = 16 << 10  # less than this, in whole lines, may be a question whose answer is awaited
 
 # Undecodable input becomes a byte that is never UTF-8, so that the scanner reports it with its line.
 MARK_UNDECODABLE = "arcwise.mark"
@@ -143,9 +144,10 @@ def read_chunks(
     decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)(MARK_UNDECODABLE)
     has_ended = is_stalled = False
     while not has_ended:
-        parts, wanted, deadline = [], BLOCK_BYTES, time.monotonic() + PATIENCE
+        parts, wanted, deadline = list[bytes](), BLOCK_BYTES, time.monotonic() + PATIENCE
         while not has_ended and wanted > 0:
-            if pipe is not None and not is_stalled and not _is_ready(pipe, deadline):
+            is_awaited = bool(parts) and BLOCK_BYTES - wanted < BULK_BYTES and parts[-1].endswith(b"\n")
+            if pipe is not None and not is_stalled and not _is_ready(pipe, 0 if is_awaited else deadline):
                 is_stalled = True
                 break
             is_stalled = False

@@ -83,11 +83,16 @@ class Lowering:
 
 
 def lift(
-    trees: Trees, strategy: Strategy, covered_roots: CoveredRoots = "none", order: LiftingOrder = "shortest"
+    trees: Trees,
+    strategy: Strategy,
+    covered_roots: CoveredRoots = "none",
+    order: LiftingOrder = "shortest",
+    least_share: float = 0,
 ) -> tuple[Trees, Lowering]:
     """Projective trees with marked labels. With `covered_roots="ignore"`, arcs may still pass over covered roots.
 
     Two labels can be spelled alike if the treebank's own contain the marks; their codes keep them apart.
+    A lifted arc stays unmarked if less than `least_share` of the words would have its marked label.
     """
     covering = Covering[covered_roots.upper()]
     heads, marks = lift_arcs(
@@ -99,9 +104,16 @@ def lift(
         marks[:, _IS_ON_PATH] = False
 
     names = trees.label_names
-    # One number for each word, because unique rows take ten times as long to find.
-    keys = (marks[:, _LABEL].astype(np.int64) * (len(names) + len(Origin)) + marks[:, _ORIGIN]) * 2
-    _, examples, codes = np.unique(keys + marks[:, _IS_ON_PATH], return_index=True, return_inverse=True)
+
+    def keys() -> NDArray[np.int64]:
+        """One number for each word, because unique rows take ten times as long to find."""
+        own = marks[:, _LABEL].astype(np.int64) * (len(names) + len(Origin)) + marks[:, _ORIGIN]
+        return 2 * own + marks[:, _IS_ON_PATH]
+
+    if least_share:
+        _, codes, uses = np.unique(keys(), return_inverse=True, return_counts=True)
+        marks[(marks[:, _ORIGIN] >= 0) & (uses[codes] < least_share * len(codes)), _ORIGIN] = Origin.UNMOVED
+    _, examples, codes = np.unique(keys(), return_index=True, return_inverse=True)
     spelled = [_spell(names, *meaning) for meaning in marks[examples].tolist()]
     ranking = sorted(range(len(spelled)), key=spelled.__getitem__)
     labels = np.argsort(ranking).astype(np.int32)[codes]

@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, uint32_t
 from libcpp.vector cimport vector
 
+from arcwise._core.scoring.item_sums cimport ItemSums
 from arcwise._core.scoring.program cimport Lanes
 from arcwise._core.trees.tree cimport Node
 from arcwise._core.scoring.weights cimport Learner, Scorer
@@ -13,6 +14,7 @@ cdef enum:  # input registers, as in arcwise.features.scopes
 cdef class Labeller:
     cdef readonly Scorer scorer
     cdef Learner learner  # the scorer again, while it learns
+    cdef ItemSums sums  # the scorer again, if it is of this kind; then the learner is its inner one
     cdef float margin
     cdef vector[uint32_t] hashes
     cdef vector[char] is_unique  # of each label: may a word have only one dependent with it?

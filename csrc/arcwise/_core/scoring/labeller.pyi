@@ -28,4 +28,5 @@ class Labeller:
         odds: NDArray[np.float32] | None = None,
         temperature: float = 1,
         limits: tuple[NDArray[np.int32], NDArray[np.bool_]] | None = None,
+        groups: NDArray[np.int32] | None = None,
     ) -> NDArray[np.int32]: ...

@@ -4,6 +4,7 @@ from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t, uint32_t
 from libcpp.vector cimport vector
 
+from arcwise._core.scoring.item_sums cimport GROUP_INPUT
 from arcwise._core.scoring.program cimport LANES, place, set_input
 from arcwise._core.trees.tree cimport set_label
 from arcwise._core.scoring.weights cimport WIDE, best_output
@@ -28,7 +29,9 @@ cdef class Labeller:
         if not (len(names) == len(on_root) == len(on_word) <= scorer.stride >= WIDE and any(on_root) and any(on_word)):
             raise ValueError("the labels do not fit their weights")
         self.scorer, self.margin = scorer, margin
-        self.learner = scorer if isinstance(scorer, Learner) else None
+        self.sums = scorer if isinstance(scorer, ItemSums) else None
+        weighted = scorer if self.sums is None else self.sums.inner
+        self.learner = weighted if isinstance(weighted, Learner) else None
         self.hashes = [hash_text(name) for name in names]
         self.is_unique = [name in unique for name in names]
         allowed = np.zeros((2, scorer.stride), bool)
@@ -85,22 +88,27 @@ cdef class Labeller:
         scores[gold] -= self.margin
         cdef int32_t rival = best_output(scores, penalties, self.scorer.stride)
         self.learner.clock += 1
-        if rival != gold and penalties[gold] == 0:
+        if rival == gold or penalties[gold] != 0:
+            return
+        if self.sums is not None:
+            self.sums.favour(lanes, lane, gold, rival)
+        else:
             self.learner.add(lanes, lane, gold, 1)
             self.learner.add(lanes, lane, rival, -1)
 
     def label_trees(self, Words words not None, const int32_t[::1] heads, const int32_t[::1] sentences,
                     const int32_t[::1] gold=None, uint32_t seed=0, float[::1] odds=None, float temperature=1,
-                    limits=None):
+                    limits=None, const int32_t[::1] groups=None):
         """The label of each word of `sentences`, whose heads must form trees. With `gold` labels, also learns.
 
         Deeper words go first, and siblings from left to right, so features see the labels of both. Without
         heads, each sentence is a sequence, and is labelled from left to right.
         `odds` receives the log odds of each chosen label, by a softmax at `temperature`.
         `limits` is (each word's row or -1, bool[row, label]): the labels that a word may get or, lacking gold, learn.
+        `groups` has each word's, for `ItemSums`.
         """
-        cdef bint is_sequence = heads is None
-        if not is_sequence and len(heads) != words.n_words or (
+        cdef bint is_sequence = heads is None, has_groups = groups is not None
+        if not is_sequence and len(heads) != words.n_words or has_groups and len(groups) != words.n_words or (
             gold is not None and (self.learner is None or len(gold) != words.n_words)
         ):
             raise ValueError("expected one head and label for each word")
@@ -146,6 +154,8 @@ cdef class Labeller:
                 for lane in range(n_lanes):
                     set_input(lanes, lane, HEAD_INPUT, ROOT if is_sequence else heads[first[lane] + todo[lane]])
                     set_input(lanes, lane, DEP_INPUT, todo[lane])
+                    if has_groups:
+                        set_input(lanes, lane, GROUP_INPUT, groups[first[lane] + todo[lane]])
                     if is_learning:
                         gold_labels[lane] = gold[first[lane] + todo[lane]]
                     if has_limits:

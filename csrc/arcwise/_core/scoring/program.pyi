@@ -29,6 +29,8 @@ class Operation(IntEnum):
     TOP = auto()
     DESCENDANT = auto()
     CONTEXT = auto()
+    FOUR_WORDS = auto()
+    FOUR_NODES = auto()
 
 class Program:
     n_registers: int

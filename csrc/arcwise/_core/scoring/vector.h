@@ -1,6 +1,7 @@
 // The loops of scoring that need vector instructions. Each is written once and compiled for several
 // instruction sets; the portable copy is SSE2 on x86-64 and NEON on ARM. All copies give the same bits.
 #pragma once
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -46,8 +47,8 @@ LOOP void hash_rows(const Hashing* how, const uint32_t* __restrict registers, ui
 
 LOOP void prefetch_rows(const void* table, size_t unit, const uint32_t* rows, int n_templates, int n_lanes) {
     for (int t = 0; t < n_templates; t++, rows += LANES)
-        for (int i = 0; i < n_lanes; i += 8)
-            for (int k = 0; k < 8; k++) __builtin_prefetch((const char*)table + unit * rows[i + k], 0, 2);
+        for (ptrdiff_t i = 0; i < n_lanes; i += 4)
+            for (ptrdiff_t k = 0; k < 4; k++) __builtin_prefetch((const char*)table + unit * rows[i + k], 0, 2);
 }
 
 // The add_ loops sum several lanes or outputs at once, which keeps many cache misses in flight.

@@ -24,7 +24,6 @@ cdef extern from "scoring/vector.h" nogil:
     void prefetch_rows(const void* table, size_t unit, const uint32_t* rows, int n_templates, int n_lanes)
 
 cdef enum:
-    CACHED_WEIGHTS = 3 << 20  # in smaller tables, prefetching costs more than it saves
     SKETCH_SIZE = 1 << 16
 
 cdef const VectorPath* path
@@ -102,15 +101,14 @@ cdef class Scorer:
 
     cdef const float* score(self, Lanes lanes, int32_t n_lanes) noexcept nogil:
         """The scores, `stride` apart, valid until the lanes are next used."""
+        cdef int32_t line
         self.find_rows(lanes, n_lanes)
-        if self.hashing.zero_row > CACHED_WEIGHTS:
-            if self.current:
-                prefetch_rows(self.current, sizeof(float), lanes.rows, self.n_templates, n_lanes)
-            else:
-                prefetch_rows(self.quantised, 1, lanes.rows, self.n_templates, n_lanes)
         if self.current:
+            prefetch_rows(self.current, sizeof(float), lanes.rows, self.n_templates, n_lanes)
             path.sum_float(self.current, lanes.rows, self.n_templates, n_lanes, self.stride, 1, lanes.scores)
         else:
+            for line in range((self.stride + WIDE - 1) // WIDE):
+                prefetch_rows(self.quantised + line * WIDE, 1, lanes.rows, self.n_templates, n_lanes)
             path.sum_int8(self.quantised, lanes.rows, self.n_templates, n_lanes, self.stride, self.scale, lanes.scores)
         return lanes.scores
 

@@ -32,12 +32,21 @@ cpdef enum Attribute:
     CUT  # what is left after some cuts, each (PREFIX or SUFFIX, length, "") or (PART, index, separators)
     PART
     NUMBER  # FIRST_NUMBER plus the whole number in the cell
+    STEM  # the longest start that the text shares with another of the vocabulary's; see `stem_keys`
+    REST  # what follows that
 
 cdef enum:
     N_SOURCES = 6  # fields up to FEATS
     XPOS_COLUMN = 3
-    MOST_CACHE_BITS = 12
-    STEM_LENGTH = 5  # characters of the form that stand in for a missing lemma
+    WORD_CACHE_BITS = 14
+    TAG_CACHE_BITS = 10
+    IS_KNOWN = 2  # the cell of a cache entry that follows its key, and tells whether training saw the text
+    ENTRY_HEAD = 3  # cells before its values
+    SHORTEST_STEM = 3
+    LONGEST_STEM = 12
+    ONE_HAS = 0x5BD1E995  # these two mark a prefix in the vocabulary
+    SEVERAL_HAVE = 0x1B873593
+    LEMMA_LENGTH = 5  # characters of the form that stand in for a missing lemma
     NO_WORD_VALUE = 1
     ROOT_VALUE = 2
     ZERO_VALUE = 3
@@ -94,15 +103,31 @@ def hash_text(str text) -> int:
     return as_value(hash_bytes(Span(padded, len(padded) - 8)))
 
 
+def hash_texts(texts):
+    """`hash_text` of each, as an array. They have no line ends."""
+    cdef bytes joined = "\n".join(texts).encode() + b"\n" + bytes(8)
+    cdef const uint8_t* at = joined
+    cdef const uint8_t* end = at + len(joined)
+    cdef Span text
+    cdef Py_ssize_t i
+    result = np.empty(len(texts), np.uint32)
+    cdef uint32_t[::1] hashes = result
+    for i in range(hashes.shape[0]):
+        text = Span(at, <const uint8_t*>memchr(at, c"\n", end - at) - at)
+        hashes[i] = as_value(hash_bytes(text))
+        at += text.size + 1
+    return result
+
+
 cdef inline bint is_empty(Span text) noexcept nogil:
     return text.size == 1 and text.data[0] == c"_"
 
 
-cdef inline Span stem_of(Span form) noexcept nogil:
+cdef inline Span as_lemma(Span form) noexcept nogil:
     cdef int32_t size = 0, n_characters = 0
     while size < form.size:
         n_characters += form.data[size] & 0xC0 != 0x80
-        if n_characters > STEM_LENGTH:
+        if n_characters > LEMMA_LENGTH:
             break
         size += 1
     return Span(form.data, size)
@@ -210,6 +235,7 @@ cdef class Extractor:
     cdef vector[unordered_set[uint32_t]] tags  # of UPOS, and of XPOS
     cdef vector[uint32_t] counted_tags
     cdef unordered_map[uint32_t, string] usual_upos  # with eight bytes of padding
+    cdef list idle_caches
 
     def __init__(self, columns, const uint32_t[::1] vocabulary, tags, counted_tags, usual_upos,
                  bint is_mirrored=False):
@@ -217,7 +243,7 @@ cdef class Extractor:
         cdef Py_ssize_t i
         cdef Cut cut
         wholes = [(field, WHOLE, 0) for field in range(<int>FORM, N_SOURCES)]
-        self.slot_column, self.is_mirrored = -1, is_mirrored
+        self.slot_column, self.is_mirrored, self.idle_caches = -1, is_mirrored, []
         self.columns.resize(N_SOURCES)
         for index, (field, attribute, parameter) in enumerate([*wholes, *columns]):
             if attribute == CUT:
@@ -268,7 +294,8 @@ cdef class Extractor:
             raise ValueError("expected one mask for each sentence")
         cdef Words words = Words(batch.starts, self.n_columns, self.slot_column >= 0)
         words.batch = batch
-        cdef Extraction extraction = Extraction(self, batch if batch.canonical is None else batch.canonical, words)
+        cdef Cache cache = self.idle_caches.pop() if self.idle_caches else Cache(self)
+        cdef Extraction extraction = Extraction(self, cache, batch if batch.canonical is None else batch.canonical, words)
         for field, (codes, names) in (predicted or {}).items():
             extraction.overlay(field, codes, names)
         cdef uint8_t* untagged = <uint8_t*>address_of(words.untagged)
@@ -278,20 +305,51 @@ cdef class Extractor:
             for sentence in range(words.n_sentences):
                 untagged[sentence] = not extraction.fill(sentence, dropped[sentence] if has_mask else 0)
         words.n_empty[:], words.n_unknown[:] = extraction.total.n_empty, extraction.total.n_unknown
+        self.idle_caches.append(cache)
         return words
+
+
+def prefixes_of(Batch batch not None, chosen=None):
+    """[word, length]: what STEM could be for the chosen words, or for each distinct form; MISSING past its end."""
+    columns = [(FORM, PREFIX, length) for length in range(SHORTEST_STEM - 1, LONGEST_STEM + 1)]
+    words = Extractor(columns, None, ([], []), [], {}).extract(batch)
+    tokens = words.word_tokens()
+    chosen = np.unique(words.table[tokens, 0], return_index=True)[1] if chosen is None else chosen
+    prefixes = words.table[tokens[chosen], -len(columns):]
+    return prefixes[:, 1:] * (np.diff(prefixes) != 0)
+
+
+def stem_keys(Batch batch not None):
+    """What a vocabulary needs for STEM to find the starts of the batch's forms."""
+    prefixes = prefixes_of(batch)
+    keys, counts = np.unique(prefixes[prefixes != MISSING], return_counts=True)
+    return np.union1d(keys ^ np.uint32(ONE_HAS), keys[counts > 1] ^ np.uint32(SEVERAL_HAVE))
+
+
+@cython.final
+cdef class Cache:
+    """Most cells repeat, so each field keeps the attributes of recent values. One thread has it at a time."""
+
+    cdef vector[vector[uint32_t]] entries
+
+    def __init__(self, Extractor extractor):
+        self.entries.resize(N_SOURCES)
+        for field in range(<int>FORM, N_SOURCES):
+            self.entries[field].resize((ENTRY_HEAD + extractor.columns[field].size()) << cache_bits(field))
+
+
+cdef inline int cache_bits(int field) noexcept nogil:
+    return WORD_CACHE_BITS if field == FORM or field == LEMMA else TAG_CACHE_BITS
 
 
 @cython.final
 cdef class Extraction:
-    """One pass over a batch. Most cells repeat, so each field keeps the attributes of recent values."""
+    """One pass over a batch."""
 
     cdef Extractor extractor
     cdef Batch batch
     cdef Words words
-    cdef vector[vector[uint64_t]] keys  # of each field
-    cdef vector[vector[uint32_t]] values
-    cdef vector[vector[uint8_t]] is_known  # of each field: is the cached value one that training saw there?
-    cdef int32_t cache_bits
+    cdef Cache cache
     cdef vector[uint32_t] letters
     cdef vector[uint64_t] tags
     cdef const int32_t* predicted[N_SOURCES]  # of each field: NULL, or each word's code
@@ -299,18 +357,9 @@ cdef class Extraction:
     cdef list borrowed  # owners of the codes and names
     cdef Tally tally, total  # of the last sentence, and of all
 
-    def __init__(self, Extractor extractor, Batch batch, Words words):
-        self.extractor, self.batch, self.words = extractor, batch, words
-        self.cache_bits = min(int(words.n_words + 1).bit_length(), <int>MOST_CACHE_BITS)
-        self.keys.resize(N_SOURCES)
-        self.values.resize(N_SOURCES)
-        self.is_known.resize(N_SOURCES)
+    def __init__(self, Extractor extractor, Cache cache, Batch batch, Words words):
+        self.extractor, self.cache, self.batch, self.words, self.borrowed = extractor, cache, batch, words, []
         self.names.resize(N_SOURCES)
-        self.borrowed = []
-        for field in range(<int>FORM, N_SOURCES):
-            self.keys[field].resize(1 << self.cache_bits)
-            self.is_known[field].resize(1 << self.cache_bits)
-            self.values[field].resize(extractor.columns[field].size() << self.cache_bits)
 
     cdef int overlay(self, int field, const int32_t[::1] codes, names) except -1:
         cdef bytes joined = "\t".join(names).encode() + b"\t" + bytes(8)
@@ -378,7 +427,7 @@ cdef class Extraction:
                 text[field] = EMPTY if dropped >> field & 1 else self.cell(word, field)
             has_form = self.copy(FORM, text[<int>FORM], row)
             self.copy(FEATS, text[<int>FEATS], row)
-            self.copy(LEMMA, stem_of(text[<int>FORM]) if is_empty(text[<int>LEMMA]) else text[<int>LEMMA], row)
+            self.copy(LEMMA, as_lemma(text[<int>FORM]) if is_empty(text[<int>LEMMA]) else text[<int>LEMMA], row)
             has_upos = self.copy(UPOS, text[<int>UPOS], row)
             has_xpos = self.copy(XPOS, text[<int>XPOS], row)
             if not has_upos:
@@ -408,23 +457,24 @@ cdef class Extraction:
         """Writes the attributes of `text` to the field's columns, and tells whether the field had it in training."""
         cdef const Column* columns = self.extractor.columns[field].data()
         cdef size_t n = self.extractor.columns[field].size(), i
-        cdef uint64_t key = hash_bytes(text) | 1
-        cdef size_t slot = key >> (64 - self.cache_bits)
-        cdef uint32_t* values = &self.values[field][slot * n]
-        if self.keys[field][slot] != key:
-            self.keys[field][slot] = key
+        cdef uint64_t key = hash_bytes(text) | 1, stored
+        cdef uint32_t* entry = &self.cache.entries[field][(key >> (64 - cache_bits(field))) * (ENTRY_HEAD + n)]
+        cdef uint32_t* values = entry + <int>ENTRY_HEAD
+        memcpy(&stored, entry, sizeof(key))
+        if stored != key:
+            memcpy(entry, &key, sizeof(key))
             self.derive(field, text, values)
-            self.is_known[field][slot] = values[0] != MISSING and (
+            entry[IS_KNOWN] = values[0] != MISSING and (
                 field != UPOS and field != XPOS or self.extractor.has_tag(field, values[0])
             )
         for i in range(n):
             row[columns[i].index] = values[i]
-        return self.is_known[field][slot]
+        return entry[IS_KNOWN]
 
     cdef int derive(self, int field, Span text, uint32_t* values) except -1 nogil:
         cdef bint is_word = field == FORM or field == LEMMA
         cdef uint32_t shape = self.spell(text, is_word) if is_word or self.extractor.columns[field].size() > 1 else 0
-        cdef size_t length = self.letters.size(), i
+        cdef size_t length = self.letters.size(), i, stem = length + 1
         cdef Column column
         if is_word:
             values[0] = self.extractor.if_known(self.hash_letters(field, 0, length))
@@ -450,9 +500,29 @@ cdef class Extraction:
                 values[i] = self.hash_cut(field, &self.extractor.cuts[column.parameter])
             elif column.attribute == NUMBER:
                 values[i] = read_number(text)
-            else:
+            elif column.attribute == TAG_SLOT:
                 values[i] = self.tag_slot(values[0])
+            else:
+                stem = self.stem_length(field, values[0] != MISSING) if stem > length else stem
+                if not stem:
+                    values[i] = MISSING
+                elif column.attribute == STEM:
+                    values[i] = self.hash_letters(field, 0, stem)
+                else:
+                    values[i] = self.hash_letters(field, stem, length)
         return 0
+
+    cdef size_t stem_length(self, uint64_t field, bint is_known) noexcept nogil:
+        """A known word has all its own prefixes, so it needs a second that does."""
+        cdef uint32_t mark = SEVERAL_HAVE if is_known else ONE_HAS
+        cdef uint64_t state = field << 32
+        cdef size_t size, longest = min(self.letters.size(), <size_t>LONGEST_STEM)
+        for size in range(1, longest + 1):
+            state = mix(state, self.letters[size - 1])
+            if size >= SHORTEST_STEM and self.extractor.if_known(as_value(state) ^ mark) == MISSING:
+                longest = size - 1
+                break
+        return longest if longest >= SHORTEST_STEM else 0
 
     cdef uint32_t try_typewritten(self, int field, uint32_t* shape) except? 0 nogil:
         """An unknown word with curly quotes or long dashes is taken for the same with straight ones, if that is known."""

@@ -9,7 +9,15 @@ from arcwise._core.transition.transitions import System
 
 class BeamRun:
     def __init__(
-        self, system: System, scorer: Scorer, labeller: Labeller, words: Words, *, single_root: bool, width: int
+        self,
+        system: System,
+        scorer: Scorer,
+        labeller: Labeller,
+        words: Words,
+        *,
+        single_root: bool,
+        width: int,
+        lead: float = ...,
     ) -> None: ...
     def parse(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...
     def learn(

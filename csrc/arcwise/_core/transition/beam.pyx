@@ -7,6 +7,7 @@ are always compared after the same number of steps.
 """
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint64_t
 from libcpp.algorithm cimport nth_element, sort
 from libcpp.pair cimport pair
@@ -51,6 +52,7 @@ cdef class BeamRun:
     cdef Words words
     cdef bint single_root
     cdef int32_t width, sentence, n_live, n_steps
+    cdef float lead
     cdef Lanes move_lanes, label_lanes
     cdef vector[Node] nodes
     cdef vector[Hypothesis] beam, successors  # the live ones first; while learning, the gold one follows them
@@ -67,11 +69,12 @@ cdef class BeamRun:
     cdef float margin
 
     def __init__(self, System system not None, Scorer scorer not None, Labeller labeller not None,
-                 Words words not None, *, bint single_root, int32_t width):
-        if scorer.n_outputs != system.n_moves or not 1 <= width <= WIDEST:
+                 Words words not None, *, bint single_root, int32_t width, float lead=INFINITY):
+        """A hypothesis that is more than `lead` behind the best one is dropped."""
+        if scorer.n_outputs != system.n_moves or not 1 <= width <= WIDEST or not lead >= 0:
             raise ValueError("the weights are for another transition system, or the beam has an impossible width")
         self.system, self.scorer, self.labeller, self.words = system, scorer, labeller, words
-        self.single_root, self.width = single_root, width
+        self.single_root, self.width, self.lead = single_root, width, lead
         self.move_lanes, self.label_lanes = Lanes(words, [scorer]), Lanes(words, [labeller.scorer])
         self.nodes.resize((width + 1) * (words.longest + 2))
         self.move_lanes.nodes = self.label_lanes.nodes = self.nodes.data()
@@ -177,6 +180,8 @@ cdef class BeamRun:
         cdef Hypothesis* successor
         nth_element(self.candidates.begin(), self.candidates.begin() + n - 1, self.candidates.end())
         sort(self.candidates.begin(), self.candidates.begin() + n)
+        while self.candidates[n - 1].first - self.candidates[0].first > self.lead:
+            n -= 1
         self.n_steps += 1
         if self.n_steps % COMMIT_STEPS == 0:
             n = 1

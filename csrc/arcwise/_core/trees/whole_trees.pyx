@@ -25,9 +25,17 @@ def write_tree_columns(Words words not None, const int32_t[::1] heads, const uin
     cdef int32_t sentence, n, word, head
     cdef size_t i
     cdef uint32_t* row
+    cdef int32_t label_field = <uint32_t*>&tree.label - <uint32_t*>tree
+    cdef bint needs_tree = not is_sequence or is_mirrored or columns.size() != 1 or columns[0].second != label_field
     with nogil:
-        for sentence in range(words.n_sentences):
+        for sentence in range(0 if columns.empty() else words.n_sentences):
             n = length_of(words, sentence)
+            if not needs_tree:
+                row = words.cells + <size_t>(origin_of(words, sentence) + NONE) * words.n_columns + columns[0].first
+                for word in range(NONE, n + 1):
+                    row[0] = labels[words.first_word[sentence] + word - 1] if word > ROOT else 0
+                    row += words.n_columns
+                continue
             for word in range(n):
                 places[word] = words.first_word[sentence] + (n - 1 - word if is_mirrored else word)
                 head = ROOT if is_sequence else heads[places[word]]

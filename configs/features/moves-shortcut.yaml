@@ -1,0 +1,16 @@
+# For the states in which the move is plain.
+- s1.xpos s0.xpos b0.xpos
+- s1.upos s0.upos b0.upos b1.upos
+- s0.xpos b0.xpos b1.xpos
+- s0.form b0.upos
+- s0.xpos b0.form
+- s0.lemma s1.lemma
+- s0.upos b0.upos b0.llabels
+- s0.upos s0.llabels s1.upos
+- s0.upos b0.upos b1.upos b2.upos
+- s0.upos s1.upos s1.rlabels
+- s0.upos b0.upos distance(s0,b0)
+- s0.upos b0.feats
+- s0.label s0.upos b0.upos
+- s0.head.upos s0.upos b0.upos
+- s0.xpos s0.label b0.xpos

@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class HashIndex:
+    def __init__(self, keys: NDArray[np.uint64]) -> None: ...
+    def find(self, keys: NDArray[np.uint64]) -> NDArray[np.int32]: ...
