@@ -119,3 +119,48 @@ def test_a_model_without_a_tagger_says_so(tmp_path):
     model_bytes(trained("malt:fast"), tmp_path)
     with pytest.raises(ModelError, match="holds no tagger"):
         arcwise.load_tagger(tmp_path / "saved.model")
+
+
+def treebank(rows, upos="NOUN"):
+    """Sentences of `see` and one more word, from that word's (form, lemma, FEATS)."""
+    first = "1\tsee\tsee\tVERB\t_\t_\t_\t_\t_\t_\n"
+    return arcwise.Doc.from_conllu(
+        "".join(f"{first}2\t{form}\t{lemma}\t{upos}\t_\t{feats}\t_\t_\t_\t_\n\n" for form, lemma, feats in rows)
+    )
+
+
+def invented_stems(n):
+    chance = random.Random(n)
+    return ["".join(chance.choices("bdfgklmnprt", k=6)) for _ in range(n)]
+
+
+def second_words(model, forms):
+    return [sentence.words[1] for sentence in model([["see", form] for form in forms]).sentences]
+
+
+def test_an_unknown_form_has_the_gender_of_its_stem():
+    genders = {stem: f"Gender={'MF'[number % 2]}" for number, stem in enumerate(invented_stems(200))}
+    rows = [(stem + ending, stem, gender) for stem, gender in genders.items() for ending in ("a", "o")]
+    model = arcwise.train_tagger(treebank(rows), settings={"morphology.features": ["w.guide4_label"]})
+    found = second_words(model, [f"{stem}u" for stem in genders])
+    assert [word.feats["Gender"] for word in found] == [gender[-1] for gender in genders.values()]
+
+
+def test_all_tags_learn_together_what_an_ending_means():
+    stems = invented_stems(230)
+    nouns = [
+        (stem + "oou"[n % 3], stem, f"Case={'Gen' if n % 3 == 2 else 'Nom'}") for n, stem in enumerate(stems[:200])
+    ]
+    pronouns = treebank([("his", "he", "Case=Gen"), ("his", "he", "Case=Gen"), ("he", "he", "Case=Nom")], "PRON")
+    model = arcwise.train_tagger([treebank(nouns), pronouns], settings={"morphology.features": ["w.suffix1"]})
+    for ending, case in ("o", "Nom"), ("u", "Gen"):
+        found = model([["see", {"form": stem + ending, "upos": "PRON"}] for stem in stems[200:]])
+        assert {sentence.words[1].feats["Case"] for sentence in found.sentences} == {case}
+
+
+@pytest.mark.parametrize(("as_lemma", "expected"), [(str.lower, "zebra"), (str, "Zebra")])
+def test_a_lemma_keeps_its_capitals_unless_training_shows_otherwise(as_lemma, expected):
+    stems = [*invented_stems(100), *map(str.capitalize, invented_stems(20))]
+    model = arcwise.train_tagger(treebank((f"{stem}s", as_lemma(stem), "_") for stem in stems))
+    found = second_words(model, ["Zebras", "O'Briens", "http://Example.com/AbC"])
+    assert [word.lemma for word in found] == [expected, "O'Brien", "http://Example.com/AbC"]

@@ -1,7 +1,7 @@
 description: Greedy from left to right; first the tags, then FEATS, then lemmas
 epochs: 12
 folds: 4
-word_dropout: 0.5
+word_dropout: 1
 tags:
   features: [tags]
   margin: 60

@@ -74,11 +74,17 @@ def single_trainer(lessons: Lessons, linear: Linear, learn_from: Callable[[Epoch
 
 
 def run_epochs(
-    task: str, n_epochs: int, trainer: Trainer[M], job: Job, score: Callable[[M], tuple[float, Figures]] | None = None
+    task: str,
+    n_epochs: int,
+    trainer: Trainer[M],
+    job: Job,
+    score: Callable[[M], tuple[float, Figures]] | None = None,
+    finish: Callable[[M], M] | None = None,
 ) -> tuple[M, int, float]:
     """The snapshot after the last epoch or the one that scores best, that epoch's number, and its merit.
 
     `score` gives the merit and the figures to report. `task` also names this phase in the job's checkpoint.
+    `finish` completes the chosen snapshot, which is then scored again.
     """
     best: M | None = None
     n_done, best_epoch, best_merit = 0, n_epochs, -math.inf
@@ -108,11 +114,15 @@ def run_epochs(
             )
             meta = {"epochs": epoch, "best epoch": best_epoch, "merit": best_merit, "figures": best_figures}
             job.checkpoint.keep(job.scope + task, Component("phase", meta, parts=parts))
+    best = best or trainer.snapshot()
+    if finish:
+        best = finish(best)
+        best_merit, best_figures = score(best) if score else (best_merit, best_figures)
     job.dev_scores.update(best_figures)
-    return best or trainer.snapshot(), best_epoch, best_merit
+    return best, best_epoch, best_merit
 
 
-def train_parser(n_epochs: int, trainer: Trainer[S], job: Job) -> S:
+def train_parser(n_epochs: int, trainer: Trainer[S], job: Job, finish: Callable[[S], S] | None = None) -> S:
     """The parser after the last epoch or, with dev data, after the one with the best LAS."""
 
     def score(parser: S) -> tuple[float, Figures]:
@@ -122,7 +132,7 @@ def train_parser(n_epochs: int, trainer: Trainer[S], job: Job) -> S:
         figures |= attachment_scores(job.dev.trees, doc.trees)
         return figures["LAS"], figures
 
-    parser, number, las = run_epochs("training", n_epochs, trainer, job, score if job.dev else None)
+    parser, number, las = run_epochs("training", n_epochs, trainer, job, score if job.dev else None, finish)
     if job.dev:
         job.progress.note(f"keeping epoch {number}, whose LAS on the dev data is {las:.2f}")
     return parser

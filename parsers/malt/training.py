@@ -81,7 +81,7 @@ def train(settings: Settings, job: Job) -> MaltParser:
         return replace(parser, moves=parser.moves.averaged(), labels=parser.labels.averaged())
 
     trainer = LinearTrainer([moves, labeller.linear], learn, averaged, load)
-    return _with_shortcuts(train_parser(settings.epochs, trainer, job), settings, lessons, prior)
+    return train_parser(settings.epochs, trainer, job, lambda best: _with_shortcuts(best, settings, lessons, prior))
 
 
 def _with_shortcuts(parser: MaltParser, settings: Settings, lessons: Lessons, prior: MaltParser | None) -> MaltParser:
@@ -96,5 +96,5 @@ def _with_shortcuts(parser: MaltParser, settings: Settings, lessons: Lessons, pr
         Original(parser.moves, for_moves, scopes.MOVE, prior.moves if prior else None),
         Original(parser.labels.linear, settings.labels, scopes.MOVE_LABEL, prior.labels.linear if prior else None),
     ]
-    moves, labels = with_shortcuts(originals, lessons, parse)
+    moves, labels = with_shortcuts(originals, replace(lessons, layout=parser.layout), parse)
     return replace(parser, moves=moves, labels=replace(parser.labels, linear=labels))

@@ -75,7 +75,7 @@ class GraphParser(Parser):
             ranking = Ranking(sentences, np.arange(len(sentences)) - np.searchsorted(sentences, sentences), scores)
             labels, label_odds = _label_by_rank(words, heads, ranking, label)
         else:
-            ranking, (labels, label_odds) = None, label(heads, np.arange(words.n_sentences, dtype=np.int32))
+            ranking, (labels, label_odds) = None, label(heads, words.longest_first())
         n_proved = run.decoder.n_proved if self.search.can_prove else None
         return Parse(heads, labels, label_names, {}, ranking, n_proved, vectors), head_odds, label_odds
 

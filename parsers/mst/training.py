@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,8 +115,9 @@ def train(settings: Settings, job: Job) -> MstParser:
             parser.labels.kernel.label_trees(epoch.words, trainer.gold, order, trees.labels, epoch.seed)
 
         learners = [linear for linear in parser.parts.values() if linear.is_learning] + [parser.labels.linear]
-        best = train_parser(settings.epochs, LinearTrainer(learners, learn, averaged, load), job)
-        return replace(calibrator.calibrated(_with_shortcut(best, settings, lessons, prior)), search=search)
+        finish = partial(_with_shortcut, settings=settings, lessons=lessons, prior=prior)
+        best = train_parser(settings.epochs, LinearTrainer(learners, learn, averaged, load), job, finish)
+        return replace(calibrator.calibrated(best), search=search)
 
 
 def _with_shortcut(parser: MstParser, settings: Settings, lessons: Lessons, prior: MstParser | None) -> MstParser:
@@ -128,7 +130,8 @@ def _with_shortcut(parser: MstParser, settings: Settings, lessons: Lessons, prio
     original = Original(
         parser.labels.linear, settings.labels, scopes.TREE_LABEL, prior.labels.linear if prior else None
     )
-    return replace(parser, labels=replace(parser.labels, linear=with_shortcuts([original], lessons, label)[0]))
+    (linear,) = with_shortcuts([original], replace(lessons, layout=parser.layout), label)
+    return replace(parser, labels=replace(parser.labels, linear=linear))
 
 
 def _choose_search(settings: Settings, job: Job, prior: Search | None) -> Search:

@@ -12,6 +12,7 @@ from arcwise.tagger.dictionary import distinct_pairs
 from arcwise.treebank import Field, Strings
 
 FEWEST_WHOLE = 48  # frequent pairs of a tag and a value are items too, for what their parts do not tell
+FEWEST_USES = 10  # of such a pair
 MOST_PLACES = 20  # of a positional tag
 
 
@@ -32,7 +33,7 @@ def choose_items(field: Field, rows: NDArray[np.int32], gold: Strings, old: Sequ
         wholes[_whole(row, gold.names[value])] = count
     items = list(dict.fromkeys([*old, *(item for item, _ in parts.most_common(MOST_ITEMS - FEWEST_WHOLE))]))
     room = min(-(-(len(items) + FEWEST_WHOLE * (not old)) // FEWEST_OUTPUTS) * FEWEST_OUTPUTS, MOST_ITEMS)
-    return list(dict.fromkeys([*items, *(item for item, _ in wholes.most_common())]))[:room]
+    return list(dict.fromkeys([*items, *(item for item, n in wholes.most_common() if n >= FEWEST_USES)]))[:room]
 
 
 def group_items(field: Field, values: list[str], choices: NDArray[np.int32], items: list[str]) -> list[list[list[int]]]:

@@ -103,7 +103,7 @@ class Pass:
     def choose(
         self, words: Words, rows: NDArray[np.int32], odds: NDArray[np.float32] | None, limits: Limits | None
     ) -> Strings:
-        sentences = np.arange(words.n_sentences, dtype=np.int32)
+        sentences = words.longest_first()
         ranks = self.model.kernel.label_trees(
             words, None, sentences, odds=odds, temperature=ODDS_TEMPERATURE, limits=limits, groups=rows
         )

@@ -108,7 +108,7 @@ def lift(
     def keys() -> NDArray[np.int64]:
         """One number for each word, because unique rows take ten times as long to find."""
         own = marks[:, _LABEL].astype(np.int64) * (len(names) + len(Origin)) + marks[:, _ORIGIN]
-        return 2 * own + marks[:, _IS_ON_PATH]
+        return np.asarray(2 * own + marks[:, _IS_ON_PATH], np.int64)
 
     if least_share:
         _, codes, uses = np.unique(keys(), return_inverse=True, return_counts=True)

@@ -208,6 +208,10 @@ cdef class Words:
             words.counts_owner[:len(tokens)] = self.counts_owner[tokens]
         return words
 
+    def longest_first(self):
+        """The order of sentences in which no long one is left to finish alone in the lanes."""
+        return np.argsort(self.starts[:self.n_sentences] - self.starts[1:], kind="stable").astype(np.int32)
+
     def word_tokens(self):
         """The row of `table` that holds each word."""
         return np.arange(self.n_words) + np.repeat(2 * np.arange(1, self.n_sentences + 1), np.diff(self.starts))

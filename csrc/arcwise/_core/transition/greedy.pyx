@@ -83,7 +83,7 @@ cdef class GreedyRun:
 
     def parse(self):
         """Each word's head and label."""
-        cdef const int32_t[::1] sentences = np.arange(self.words.n_sentences, dtype=np.int32)
+        cdef const int32_t[::1] sentences = self.words.longest_first()
         with nogil:
             self.run(sentences)
         return np.asarray(self.heads), np.asarray(self.labels)
@@ -112,7 +112,9 @@ cdef class GreedyRun:
         self.move_trace = Trace(self.scorer, move_registers)
         self.label_trace = Trace(self.labeller.scorer, label_registers)
         self.is_static, self.exploration, self.random = is_static, exploration, seed
-        self.parse()
+        cdef const int32_t[::1] sentences = np.arange(self.words.n_sentences, dtype=np.int32)
+        with nogil:
+            self.run(sentences)
         return self.move_trace.rows(), self.label_trace.rows()
 
     cdef int run(self, const int32_t[::1] sentences) except -1 nogil:
