@@ -9,7 +9,7 @@ from arcwise._core.compare.ballot import head_probabilities
 from arcwise.errors import UsageError
 from arcwise.progress import SILENT, Progress
 from arcwise.system.files import FilePath
-from arcwise.treebank import Batch, Field, Parse, ReadOptions, Source, open_treebank, render
+from arcwise.treebank import Batch, Field, Parse, ReadOptions, Source, Strings, open_treebank, recoded, render
 from arcwise.treebank.aligned import read_aligned
 from arcwise.treebank.trees import checked_trees, error_at
 
@@ -26,10 +26,9 @@ def sentence_means(batch: Batch, values: NDArray[np.bool_] | NDArray[np.floating
 def agreement(batch: Batch, parses: Sequence[Parse]) -> Certainty:
     """The share of each sentence's words that have the same head and label in all the parses."""
     first, *others = parses
-    codes = {name: code for code, name in enumerate(first.label_names)}
     agrees = np.ones(batch.n_words, bool)
     for other in others:
-        labels = np.array([codes.get(name, -1) for name in other.label_names], np.int32)[other.labels]
+        labels = recoded(Strings(other.labels, other.label_names), first.label_names)
         agrees &= (other.heads == first.heads) & (labels == first.labels)
     return sentence_means(batch, agrees)
 

@@ -61,5 +61,6 @@ def enforce(parse: Parse, labels: LabelSet, starts: NDArray[np.int32], n_own_lab
     is_own = parse.labels[words] < n_own_labels
     lengths = np.diff(starts)[parse.ranking.sentences if parse.ranking else slice(None)]
     repeats = find_repeats(parse.heads, codes, lengths, np.concatenate([words[~is_own], words[is_own]]))
-    parse.labels[repeats[parse.labels[repeats] < n_own_labels]] = len(parse.label_names)
-    return replace(parse, label_names=[*parse.label_names, fallback])
+    names = parse.label_names if fallback in parse.label_names else [*parse.label_names, fallback]
+    parse.labels[repeats[parse.labels[repeats] < n_own_labels]] = names.index(fallback)
+    return replace(parse, label_names=names)
