@@ -13,7 +13,7 @@ STORY = $(dir $(lastword $(MAKEFILE_LIST)))story.txt
 TRAINING = $(if $(DEV),--dev "$(DEV)") $(if $(THREADS),--threads $(THREADS))
 
 STACKS = mst malt mst-guided-by-malt malt-guided-by-mst
-VOTERS = mst malt-accurate malt mst-fast malt-eager
+VOTERS = mst malt-accurate malt mst-fast malt-swap
 parses = $(1:%=$(OUT)/%.conllu)
 
 $(if $(and $(TRAIN),$(TEST)),,$(error give a treebank: TRAIN=FILE TEST=FILE))
@@ -44,7 +44,7 @@ $(OUT)/mst.model:           HOW = mst train -c $(PRESET)
 $(OUT)/malt.model:          HOW = malt train -c $(PRESET)
 $(OUT)/mst-fast.model:      HOW = mst train -c fast
 $(OUT)/malt-accurate.model: HOW = malt train -c accurate
-$(OUT)/malt-eager.model:    HOW = malt train --set system=arc-eager
+$(OUT)/malt-swap.model:     HOW = malt train --set system=arc-hybrid-swap
 $(OUT)/pipeline.model:      HOW = train
 
 $(VOTERS:%=$(OUT)/%.model) $(OUT)/pipeline.model: $(TRAIN) $(DEV)

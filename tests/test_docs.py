@@ -69,7 +69,8 @@ def files(tmp_path_factory):
         for name in names.split():
             trained(spec).parse_files(source, folder / name)
     (folder / "words.txt").write_text("\n".join(" ".join(row[1] for row in s) for s in sentences(TEST.read_text())))
-    shutil.copy(ROOT / "examples" / "story.txt", folder)
+    story = (ROOT / "examples" / "story.txt").read_text()  # too short for two parsers to be sure to agree somewhere
+    (folder / "story.txt").write_text(f"{story}\n{arcwise.read(TEST).text}")
     (folder / "old.tab").write_text("Café\tNN\t0\troot\n", encoding="latin-1")
     return folder
 

@@ -1,6 +1,7 @@
 """The decoders for parts that no dynamic program can hold, and unique labels."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,11 +9,13 @@ from higher_order import Problem
 from models import DEV, TEST, TRAIN, Messages, las, syntax, train, trained, with_columns, word_salad
 from trees import all_trees, heads_of, is_tree, sentences
 
+import arcwise
 from arcwise._core.decode.factors import Kind
 from arcwise.decoders import k_best
 from arcwise.errors import UsageError
 from arcwise.mst.ilp import solve
 from arcwise.mst.search import Search
+from arcwise.pipeline import Request
 
 EVERY_KIND = list(Kind)[1:]
 LISTED = EVERY_KIND[:-1]  # all but sequences
@@ -131,12 +134,24 @@ def n_repeats(parsed, labels):
 @pytest.mark.parametrize("spec", ["mst:fast", "malt", "malt system=arc-eager", "malt:fast beam=4"])
 def test_unique_labels_never_repeat_under_a_head(spec):
     salad = word_salad([30] * 60)
-    assert n_repeats(trained(spec).parse(salad), {"nsubj", "obj"}) > 0
+    assert n_repeats(train(f"{spec} unique_labels=[]").parse(salad), {"nsubj", "obj"}) > 0
     assert n_repeats(train(f"{spec} unique_labels=[nsubj,obj]").parse(salad), {"nsubj", "obj"}) == 0
-    found = train(f"{spec} unique_labels=auto")
+    found = trained(spec)
     assert "nsubj" in found.stages[-1].labels.unique[:-1]
-    assert "punct" not in found.stages[-1].labels.unique[:-1]
+    assert "punct" not in found.stages[-1].labels.unique
     assert las(TRAIN.read_text(), found.parse(TRAIN.read_text())) > 90
+
+
+def test_a_unique_label_goes_to_the_surest_sibling():
+    doc, parser = arcwise.Doc.from_conllu(word_salad([30] * 200)), train("mst:fast unique_labels=[nsubj]").stages[-1]
+    words, nsubj = parser.layout.extract(doc), parser.labels.names.index("nsubj")
+    free, _, odds = replace(parser, labels=replace(parser.labels, unique=[])).parse_with_odds(
+        words, Request(confidence=True)
+    )
+    labels, families = parser.parse(words).labels, np.repeat(words.starts[:-1], 30) + free.heads
+    groups = [np.flatnonzero((families == family) & (free.labels == nsubj)) for family in np.unique(families)]
+    surest = [group[odds[group].argmax()] for group in groups if len(group) > 1 and odds[group].argmax() > 0]
+    assert len(surest) > 5 and np.mean(labels[surest] == nsubj) > 0.9
 
 
 def test_a_given_label_counts_toward_uniqueness():

@@ -7,7 +7,7 @@ temperature: 0.2
 time_limit: 10
 epochs: 16
 single_root: auto
-unique_labels: []
+unique_labels: auto
 column_dropout: 0.1
 guide_dropout: 0.5
 word_dropout: 1

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from arcwise.mst.search import Search
 from arcwise.pipeline import PLAIN, Request
 from arcwise.syntax.linear_labeller import LabelModel
 from arcwise.syntax.parser import Heads, Parser
+from arcwise.syntax.unique_labels import label_by_margin
 from arcwise.system.storage import Component
 from arcwise.treebank import Parse, Ranking, word_indices
 
@@ -69,7 +71,7 @@ class GraphParser(Parser):
         def label(trees: NDArray[np.int32], chosen: NDArray[np.int32]) -> tuple[NDArray[np.int32], Odds]:
             odds = np.zeros(len(trees), np.float32)
             wanted, warmth = odds if request.confidence else None, self.label_calibration.temperature
-            return labeller.label_trees(words, trees, chosen, odds=wanted, temperature=warmth), odds
+            return self.label(labeller, words, trees, chosen, wanted, warmth), odds
 
         if request.k_best:
             ranking = Ranking(sentences, np.arange(len(sentences)) - np.searchsorted(sentences, sentences), scores)
@@ -78,6 +80,11 @@ class GraphParser(Parser):
             ranking, (labels, label_odds) = None, label(heads, words.longest_first())
         n_proved = run.decoder.n_proved if self.search.can_prove else None
         return Parse(heads, labels, label_names, {}, ranking, n_proved, vectors), head_odds, label_odds
+
+    def label(
+        self, labeller: Labeller, words: Words, heads: Heads, sentences: Heads, odds: Odds | None, temperature: float
+    ) -> NDArray[np.int32]:
+        return labeller.label_trees(words, heads, sentences, odds=odds, temperature=temperature)
 
     def decoding_meta(self) -> dict[str, Any]:
         parts = {name: asdict(getattr(self, name)) for name in ("search", "head_calibration", "label_calibration")}
@@ -126,6 +133,7 @@ class MstParser(GraphParser):
     label_calibration: Calibration
     most_heads: int
     threshold: float
+    weighs_repeats: bool = True  # in format 1, a unique label goes to the first sibling that wants it
 
     def prune(self, words: Words) -> Pruner:
         return Pruner(self.pruner.scorer, words, self.most_heads, self.threshold)
@@ -137,10 +145,21 @@ class MstParser(GraphParser):
     def bind(self, words: Words, request: Request) -> Bound:
         return Bound(self.run(words), self.labels.kernel, self.labels.names)
 
+    def label(
+        self, labeller: Labeller, words: Words, heads: Heads, sentences: Heads, odds: Odds | None, temperature: float
+    ) -> NDArray[np.int32]:
+        if not (self.labels.unique and self.weighs_repeats):
+            return super().label(labeller, words, heads, sentences, odds, temperature)
+        return label_by_margin(self._free_labeller, labeller, self.labels, words, heads, sentences, odds, temperature)
+
+    @cached_property
+    def _free_labeller(self) -> Labeller:
+        return replace(self.labels, unique=[]).kernel
+
     def component(self) -> Component:
         parts = {name: linear.component() for name, linear in {"pruner": self.pruner, **self.parts}.items()}
         parts |= {"lexicon": self.layout.lexicon.component(), "labels": self.labels.component()}
-        return Component("mst", self.decoding_meta(), parts=parts)
+        return Component("mst", self.decoding_meta() | {"weighs_repeats": self.weighs_repeats}, parts=parts)
 
 
 def load(component: Component) -> MstParser:
@@ -151,4 +170,5 @@ def load(component: Component) -> MstParser:
         {name: Linear.load(stored[name], part.scope, layout, 1) for name, part in PARTS.items() if name in stored},
         LabelModel.stored(component.part("labels"), scopes.TREE_LABEL, layout),
         *load_decoding(component),
+        component.meta.get("weighs_repeats") is True,
     )
