@@ -53,7 +53,7 @@ def choose_unique_labels(setting: str | Sequence[str], trees: Trees) -> list[str
 
 
 def _likest(free: list[str], unique: Sequence[str], trees: Trees, words: NDArray[np.intp]) -> str:
-    """The free label that is most often on words with the tags of the unique ones; the most frequent may be for commas."""
+    """The free label that is most often on words with the tags of the unique ones. The most frequent may be `punct`."""
     (coarse, _), (fine, fine_names) = map(trees.batch.strings, (Field.UPOS, Field.XPOS))
     tags = np.unique((coarse.astype(np.int64) * len(fine_names) + fine)[words], return_inverse=True)[1]
     labels, names = trees.labels[words], trees.label_names
