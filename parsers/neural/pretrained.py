@@ -28,7 +28,7 @@ WORK_PER_THREAD = 300_000_000  # multiplications
 SAMPLE_WORDS = 3000  # on which the ranges for int8 are measured
 CHECKED_WORDS = 300
 MOST_DISTORTION = 0.15  # of the vectors by int8; beyond it, they stay in float
-MOST_ERROR = 0.05  # of the graph in float, whose embeddings are still int8
+MOST_ERROR = 0.05  # of the graph in float
 OPTIONS = {"attn_implementation": "eager", "dtype": "float32", "trust_remote_code": False}
 
 _library: Any = transformers
@@ -66,6 +66,9 @@ class PretrainedEncoder(Encoder):
                     "cannot store; choose another encoder, such as FacebookAI/xlm-roberta-base"
                 )
             model = _model_class(config).from_pretrained(name, config=config, **OPTIONS)
+            # ModernBERT, for one, magnifies the embeddings' rounding, so training sees them as they are stored.
+            table = model.get_input_embeddings().weight.data
+            torch.mul(*_in_int8(table), out=table)
             return cls(model, _cutter(tokenizer, config))
         # ImportError comes from a tokenizer that needs a package of its own, and the last two from a model of images.
         except (OSError, ValueError, ImportError, TypeError, NotImplementedError) as error:
@@ -171,8 +174,7 @@ class PretrainedEncoder(Encoder):
                 if layer in ranges
                 else store_dense(weight, bias, is_exact=True)
             )
-        embeddings = self.model.get_input_embeddings().weight.detach()
-        scales = embeddings.abs().amax(dim=1, keepdim=True).clamp(min=1e-8) / 127
+        embeddings, scales = _in_int8(self.model.get_input_embeddings().weight.detach())
         elsewhere = {
             self.model.get_input_embeddings().weight,
             *(p for own in linears.values() for p in own.parameters()),
@@ -180,11 +182,17 @@ class PretrainedEncoder(Encoder):
         weights = {name: to_array(own) for name, own in self.model.named_parameters() if own not in elsewhere}
         component = self.cutter.component("transformer")
         component.meta["config"] = _as_data(json.loads(self.model.config.to_json_string(use_diff=False)))
-        component.arrays["pieces"] = (embeddings / scales).round_().to(torch.int8).cpu().numpy()
+        component.arrays["pieces"] = embeddings.cpu().numpy()
         component.arrays["pieces.scale"] = to_array(scales)
         component.parts = {"graph": self.graph, "weights": Component("weights", arrays=weights)}
         component.parts["layers"] = Component("layers", parts=layers)
         return component
+
+
+def _in_int8(table: Tensor) -> tuple[Tensor, Tensor]:
+    """With each row's scale."""
+    scales = table.abs().amax(dim=1, keepdim=True).clamp(min=1e-8) / 127
+    return (table / scales).round_().to(torch.int8), scales
 
 
 def _model_class(config: Any) -> Any:
