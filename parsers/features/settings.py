@@ -24,7 +24,8 @@ class TableSettings(Settings, frozen=True):
     max_bits: Annotated[int, Meta(ge=10, le=30)]
 
     def templates(self, n_guides: int) -> list[str]:
-        return self.features
+        numbers, guided = range(1, n_guides + 1), getattr(self, "guided", ())
+        return self.features + [text.replace("guide_", f"guide{number}_") for number in numbers for text in guided]
 
 
 class ChoiceSettings(TableSettings, frozen=True):
@@ -36,19 +37,9 @@ class ChoiceSettings(TableSettings, frozen=True):
 class LinearSettings(TableSettings, frozen=True):
     guided: list[str]  # more templates for each guide of a stack
 
-    def templates(self, n_guides: int) -> list[str]:
-        return self.features + _for_each_guide(self.guided, n_guides)
-
 
 class ClassifierSettings(ChoiceSettings, frozen=True):
     guided: list[str]
-
-    def templates(self, n_guides: int) -> list[str]:
-        return self.features + _for_each_guide(self.guided, n_guides)
-
-
-def _for_each_guide(templates: list[str], n_guides: int) -> list[str]:
-    return [text.replace("guide_", f"guide{number}_") for number in range(1, n_guides + 1) for text in templates]
 
 
 def spell_out_features(settings: S, scopes: Mapping[str, Scope], guide_counts: tuple[int, ...] = (0, 1)) -> S:

@@ -75,10 +75,8 @@ def _transform(trees: Trees, settings: TransitionSettings) -> tuple[Trees, Lower
         strategy = "head" if SYSTEMS[settings.system].needs_lifting else "none"
     if strategy == "none" and settings.covered_roots in ("none", "ignore"):
         return trees, None
-    strategy, least_share = (
-        "baseline" if strategy == "none" else strategy,
-        RARE_MARKS * (settings.projectivize == "auto"),
-    )
+    strategy = "baseline" if strategy == "none" else strategy
+    least_share = RARE_MARKS if settings.projectivize == "auto" else 0
     return lift(trees, strategy, settings.covered_roots, settings.lifting_order, least_share)
 
 

@@ -223,7 +223,7 @@ def _is_rare(forms: Strings) -> NDArray[np.bool_]:
 
 
 def _keys(lemmas: Strings, tags: Strings) -> NDArray[np.uint32]:
-    """Without case, which is for the scores to decide."""
+    """Without case, which is decided afterwards."""
     own = hash_texts([name.lower() for name in lemmas.names])[lemmas.codes]
     keys: NDArray[np.uint32] = own - hash_texts([*tags.names, ""])[tags.codes]
     return keys
