@@ -9,7 +9,7 @@
 
 PYTHON = python3
 VENV = .venv
-TORCH = torch==2.13.0
+TORCH = torch==2.16.0
 MINUTES = 10
 BIN = $(VENV)/bin
 DEMO = build/demo/$(firstword $(shell echo "$(abspath $(TRAIN) $(DEV) $(TEST))" | cksum))
@@ -60,7 +60,7 @@ lint neural: $(VENV)/extra-neural.txt
 $(VENV)/extra-neural.txt: PINS = $(TORCH)
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arcwise needs Python 3.11: set PYTHON=")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "arcwise needs Python 3.14: set PYTHON=")'
 	$(PYTHON) -m venv $(VENV)
 
 $(BUILT): pyproject.toml setup.py $(KERNELS) | $(BIN)/pip

@@ -19,7 +19,7 @@ ROWS = ["malt", "malt:fast", "malt:accurate", "mst", "mst:fast", "mst:accurate"]
 PUBLISHED_LAS = 77.0  # of UDPipe 1, from the running text of en_ewt in UD 2.5
 OURS, THEIRS = "#0b62a4", "#777777"
 
-Points = dict[str, tuple[float, float]]
+type Points = dict[str, tuple[float, float]]
 
 
 def draw_panel(axes: Axes, title: str, ours: Points, theirs: Points, limits: tuple[float, float]) -> None:

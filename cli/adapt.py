@@ -63,7 +63,7 @@ def self_train(
     tagger: WithTagger = False,
     tokenizer: WithTokenizer = False,
     **shared: Any,
-) -> "arcwise.Model":
+) -> arcwise.Model:
     """Train on a treebank, and on unlabeled text as models parse it.
 
     By default it adds the sentences that a transition parser and a graph parser agree on. --format is that of the
@@ -134,7 +134,7 @@ def fine_tune(
     treebanks: Treebanks,
     old: Annotated[str, typer.Option("--from", metavar="MODEL", help="A parser or a tagger to start from.")],
     **shared: Any,
-) -> "arcwise.Model":
+) -> arcwise.Model:
     """Go on training a model on a little new data.
 
     It keeps its settings and table sizes, and learns new words, tags and labels. A tagger inside is tuned too.

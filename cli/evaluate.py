@@ -121,8 +121,8 @@ def evaluate(
 
 
 def _write_report(
-    target: str, inputs: list[str], comparisons: Iterable["Comparison"], by: list[str], seed: int
-) -> "Evaluation":
+    target: str, inputs: list[str], comparisons: Iterable[Comparison], by: list[str], seed: int
+) -> Evaluation:
     from arcwise.evaluation import Evaluation
     from arcwise.evaluation.analysis import analyse
     from arcwise.evaluation.factors import choose_factors
@@ -138,7 +138,7 @@ def _write_report(
     return analysis.only(factors) if by else Evaluation(analysis.scheme, analysis.systems)
 
 
-def _print(result: "Evaluation", analysis: "Analysis | None", *, as_json: bool, as_tsv: bool) -> None:
+def _print(result: Evaluation, analysis: Analysis | None, *, as_json: bool, as_tsv: bool) -> None:
     if as_json:
         typer.echo(json.dumps(result.as_dict()))
     elif as_tsv:
@@ -158,13 +158,13 @@ def _shown(file: str) -> str:
     return file if file.isprintable() else repr(file)
 
 
-def _title(result: "Evaluation") -> str:
+def _title(result: Evaluation) -> str:
     if result.max_length is None:
         return TITLES[result.scheme]
     return f"Scheme: {result.scheme} (punctuation removed, sentences of up to {result.max_length} words)"
 
 
-def _table(result: "Evaluation") -> str:
+def _table(result: Evaluation) -> str:
     """A line per system, whatever the terminal's width. The file comes last, so its spaces shift no column for awk."""
     from arcwise.evaluation.scores import SEGMENTATION_METRICS, TAG_METRICS
 
@@ -177,6 +177,6 @@ def _table(result: "Evaluation") -> str:
     files = ["file", *(_shown(s.file) for s in result.systems)]
     widths = [max(len("100.00"), *map(len, column)) for column in zip(*rows, strict=True)]
     header, *lines = (
-        " ".join(map(str.rjust, row, widths)) + "  " + file for row, file in zip(rows, files, strict=True)
+        " ".join(map(str.rjust, row, widths, strict=True)) + "  " + file for row, file in zip(rows, files, strict=True)
     )
     return "\n".join([_title(result), typer.style(header, bold=True), *lines])

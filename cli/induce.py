@@ -14,7 +14,7 @@ induce = typer.Typer(help="Learn a grammar from tagged text that has no trees.",
 
 @induce.command()
 @trains(without=["dev", "weights", "device", "seed", "threads", "cluster"])
-def dmv(treebanks: Treebanks, config: Config = "default", **shared: Any) -> "arcwise.Model":
+def dmv(treebanks: Treebanks, config: Config = "default", **shared: Any) -> arcwise.Model:
     """Learn a parser from tags alone: the Dependency Model with Valence.
 
     HEAD and DEPREL are never read. `arcwise parse` takes the result.

@@ -106,7 +106,7 @@ def taking_many(*names: str) -> type[TyperCommand]:
     return Command
 
 
-def with_lists(model: "arcwise.Model", keep_whole: str | None, abbreviations: str | None) -> "arcwise.Model":
+def with_lists(model: arcwise.Model, keep_whole: str | None, abbreviations: str | None) -> arcwise.Model:
     def read(path: str | None) -> list[str]:
         try:
             return Path(path).read_text("utf-8-sig").splitlines() if path else []

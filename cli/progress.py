@@ -85,7 +85,7 @@ class LogProgress(QuietProgress):
 class BarProgress(LogProgress):
     """Shows the lines of a log, above a bar for the current task."""
 
-    _bar: "rich.progress.Progress | None" = None
+    _bar: rich.progress.Progress | None = None
 
     def close(self) -> None:
         if self._bar is not None:

@@ -58,7 +58,7 @@ def _unwind(number: int, frame: FrameType | None) -> None:
         raise _Signalled(number)
 
 
-def _signal_again(lost: "sys.UnraisableHookArgs") -> None:
+def _signal_again(lost: sys.UnraisableHookArgs) -> None:
     """An exit is lost if the handler happens to run inside a finaliser, such as that of Dask's futures."""
     if isinstance(lost.exc_value, _Signalled):
         threading.Timer(0.01, signal.pthread_kill, (threading.get_ident(), lost.exc_value.number)).start()

@@ -49,7 +49,7 @@ def train(
     tagger: WithTagger = False,
     tokenizer: WithTokenizer = False,
     **shared: Any,
-) -> "arcwise.Model":
+) -> arcwise.Model:
     """Train a parser that sees the trees of its guides.
 
     One model holds them all; --set changes the base, or as in guide1.epochs=5 a guide.

@@ -25,7 +25,7 @@ tag = typer.Typer(help="The tagger: UPOS, XPOS, FEATS and lemmas.", no_args_is_h
 
 @tag.command()
 @trains(without=["device", "cluster"])
-def train(treebanks: Treebanks, config: Config = "default", **shared: Any) -> "arcwise.Model":
+def train(treebanks: Treebanks, config: Config = "default", **shared: Any) -> arcwise.Model:
     """Train a tagger on whichever of UPOS, XPOS, FEATS and LEMMA the files have.
 
     They need no trees.

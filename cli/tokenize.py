@@ -14,7 +14,7 @@ tokenize = typer.Typer(help="The tokenizer: tokens, sentences and multiword toke
 
 @tokenize.command()
 @trains(without=["device", "cluster"])
-def train(treebanks: options.Treebanks, config: options.Config = "default", **shared: Any) -> "arcwise.Model":
+def train(treebanks: options.Treebanks, config: options.Config = "default", **shared: Any) -> arcwise.Model:
     """Train a tokenizer on the files' forms and spacing.
 
     They need neither tags nor trees.

@@ -28,7 +28,7 @@ def train_command(parser: str) -> Callable[..., None]:
         tagger: WithTagger = False,
         tokenizer: WithTokenizer = False,
         **shared: Any,
-    ) -> "arcwise.Model":
+    ) -> arcwise.Model:
         return arcwise.train(parser, treebanks, config=config, tagger=tagger, tokenizer=tokenizer, **shared)
 
     train.__doc__ = HELP.format(parser=parser)
@@ -52,7 +52,7 @@ def train(
         ),
     ] = None,
     **shared: Any,
-) -> "arcwise.Model":
+) -> arcwise.Model:
     """Train a model that takes running text: tokenizer, tagger and parser.
 
     The preset `fast` has the transition parser, `default` the graph parser, `neural` a BiLSTM, and `transformer` a

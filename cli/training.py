@@ -39,10 +39,10 @@ SHARED: dict[str, tuple[Any, Any]] = {  # each option's type and default
 }
 
 
-def trains(*, without: Iterable[str] = ()) -> Callable[[Callable[..., "Model"]], Callable[..., None]]:
+def trains(*, without: Iterable[str] = ()) -> Callable[[Callable[..., Model]], Callable[..., None]]:
     """Makes a command of a function that returns a model. Its `**shared` gets `settings` and the `TrainOptions`."""
 
-    def decorate(function: Callable[..., "Model"]) -> Callable[..., None]:
+    def decorate(function: Callable[..., Model]) -> Callable[..., None]:
         def command(**given: Any) -> None:
             own = {name: value for name, value in given.items() if name not in SHARED}
             _train(function, own, **{name: given.get(name, default) for name, (_, default) in SHARED.items()})
@@ -61,7 +61,7 @@ def trains(*, without: Iterable[str] = ()) -> Callable[[Callable[..., "Model"]],
     return decorate
 
 
-def _train(function: Callable[..., "Model"], own: dict[str, Any], **shared: Any) -> None:
+def _train(function: Callable[..., Model], own: dict[str, Any], **shared: Any) -> None:
     model, device = shared.pop("model"), shared.pop("device")
     values = [
         item for value in (*own.values(), shared["dev"]) for item in (value if isinstance(value, list) else [value])
@@ -81,7 +81,7 @@ def _train(function: Callable[..., "Model"], own: dict[str, Any], **shared: Any)
 @contextmanager
 def saving(
     path: str, quiet: bool, inputs: Iterable[str | None] = ()
-) -> Iterator[tuple[Progress, Callable[["Model"], None]]]:
+) -> Iterator[tuple[Progress, Callable[[Model], None]]]:
     """Checks a model's path before the work starts; gives the progress display, and a function that saves there."""
     if path in ("", "-"):
         raise UsageError("-m needs the name of a file to write the model to")
@@ -91,7 +91,7 @@ def saving(
         raise UsageError(str(error)) from None
     with show_progress(quiet=quiet) as progress:
 
-        def save(model: "Model") -> None:
+        def save(model: Model) -> None:
             progress.finish()
             model.save(path)
             progress.note(f"Saved {path}")
@@ -102,7 +102,7 @@ def saving(
 @contextmanager
 def _resumable(
     model: str, inputs: list[str], progress: Progress, resume: bool, interval: float, log: str | None
-) -> Iterator[tuple["Checkpoint | None", Progress]]:
+) -> Iterator[tuple[Checkpoint | None, Progress]]:
     """Gives a checkpoint that SIGTERM saves and success removes, and the progress with its log."""
     from arcwise.learning.checkpoints import Checkpoint
 

@@ -174,7 +174,8 @@ def test_a_job_at_its_time_limit_is_replaced_and_the_key_is_removed(slurm, model
         for process in [job, *job.children(recursive=True)]:
             process.kill()
         rest, messages = child.communicate(TEST.read_bytes(), timeout=2 * PATIENCE)
-    assert (child.returncode, messages, rest) == (0, b"", expected[1:] + expected)
+    assert (child.returncode, messages.decode()) == (0, "")
+    assert rest == expected[1:] + expected
     assert len((tmp_path / "jobs").read_text().split()) == 2
     assert not keys_in(tmp_path)
 

@@ -39,7 +39,7 @@ def test_dmv_chart_agrees_with_brute_force(n):
     scores = tuple(random.normal(size=shape) for shape in [3, (3, 2, 2), (3, 2, 2, 3)])
     trees = all_trees(n, single_root=True, projective=True)
     counts = [decisions(tags, heads) for heads in trees]
-    logs = np.array([sum(map(np.vdot, own, scores)) for own in counts])
+    logs = np.array([sum(map(np.vdot, own, scores, strict=True)) for own in counts])
     logs += [sum(distance[abs(head - dep)] for dep, head in enumerate(heads, 1) if head) for heads in trees]
     total, expected = expect(tags, starts, scores, distance)
     assert total == pytest.approx(np.logaddexp.reduce(logs))

@@ -14,7 +14,9 @@ from arcwise.treebank import Parse, read_text, read_trees
 from arcwise.treebank.pseudo_projective import CoveredRoots, LiftingOrder, Lowering, Strategy, lift
 from arcwise.treebank.trees import checked_trees
 
-strategies, coverings, orders = (st.sampled_from(get_args(kind)) for kind in (Strategy, CoveredRoots, LiftingOrder))
+strategies, coverings, orders = (
+    st.sampled_from(get_args(kind.__value__)) for kind in (Strategy, CoveredRoots, LiftingOrder)
+)
 forests = random_trees(single_root=False)
 
 # "A hearing is scheduled on the issue today", as in Nivre's papers.

@@ -21,7 +21,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
       - run: python -m pip install build cibuildwheel==4.4.0
       - run: python -m cibuildwheel --archs native --output-dir dist
       - run: python -m build --sdist

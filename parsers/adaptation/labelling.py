@@ -17,7 +17,7 @@ from arcwise.treebank import Batch, Parse, Trees
 from arcwise.treebank.coverage import is_untagged
 from arcwise.treebank.keys import sentence_keys
 
-Selection = Literal["agreement", "confidence", "all"]
+type Selection = Literal["agreement", "confidence", "all"]
 
 LENGTH_EDGES = np.array([6, 11, 16, 21, 31])  # where each class of sentence lengths begins, after the first
 LAST_KEY = 2**64 - 1

@@ -13,7 +13,7 @@ from arcwise.treebank import Batch, Field, Parse, ReadOptions, Source, Strings, 
 from arcwise.treebank.aligned import read_aligned
 from arcwise.treebank.trees import checked_trees, error_at
 
-Certainty = NDArray[np.float64]  # from 0 to 1, for each sentence
+type Certainty = NDArray[np.float64]  # from 0 to 1, for each sentence
 
 THRESHOLDS = {"agreement": 1.0, "confidence": 0.95, "all": 0.0}
 

@@ -13,9 +13,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_cluster(
-    name: str | None, n_local: int | None = None, progress: Progress = SILENT
-) -> Iterator["Workers | None"]:
+def open_cluster(name: str | None, n_local: int | None = None, progress: Progress = SILENT) -> Iterator[Workers | None]:
     """The workers of "local", of a scheduler's address, or of a YAML file; None for None. They start on first use."""
     if name is None:
         yield None

@@ -18,7 +18,7 @@ from distributed import KilledWorker
 from arcwise.cluster.parcels import Parcel
 from arcwise.cluster.worker import SharedFunction, run_task
 from arcwise.errors import ArcwiseError
-from arcwise.system.threads import Item, Pause, Result
+from arcwise.system.threads import Pause
 
 TASKS_PER_THREAD = 3  # in hand: one running, one on its way there, one on its way back
 LOCAL_GROWTH = 4  # of tasks in a long run, which saves scheduling; remote ones would fill the scheduler's memory
@@ -41,7 +41,7 @@ class Cluster(ExitStack):
         self.callback(self._withdraw)
         return client
 
-    def map(
+    def map[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item | Pause], *, per_task: int = 1
     ) -> Iterator[Result]:
         self._share(function)
@@ -87,7 +87,7 @@ class Cluster(ExitStack):
         return TASKS_PER_THREAD * self._n_threads
 
 
-def _tasks(items: Iterable[Item | Pause], size: int, largest: int) -> Iterator[list[Item] | Pause | Exception]:
+def _tasks[Item](items: Iterable[Item | Pause], size: int, largest: int) -> Iterator[list[Item] | Pause | Exception]:
     """Groups the items, in ever larger groups. The last value is a pause, or the error that ended them."""
     task: list[Item] = []
     ending: Pause | Exception = Pause.PAUSE

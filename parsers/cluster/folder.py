@@ -82,7 +82,7 @@ def _is_finished(output: Path, origin: dict[str, Any]) -> bool:
     check_output(output, Kind.TREEBANK)
     try:
         receipt = dict(json.loads(_receipt_of(output).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         cause = "was not made by --output-dir"
     else:
         if receipt.pop("output", None) != _file_digest(output):

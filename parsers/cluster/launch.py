@@ -1,7 +1,6 @@
 """Starts a Dask cluster, or joins one."""
 
 import logging
-import os
 import re
 import shutil
 import signal
@@ -16,12 +15,12 @@ from pathlib import Path
 from typing import Any
 
 import dask
-from distributed import Client, Nanny, Scheduler, Security, SpecCluster, Status
+from distributed import Client, Nanny, Scheduler, SpecCluster, Status
 
+from arcwise.cluster.security import local_security, shared_security
 from arcwise.errors import ArcwiseError, UsageError
 from arcwise.progress import Progress
 from arcwise.system import yaml_text
-from arcwise.system.files import scratch_file
 from arcwise.system.threads import usable_cpus
 
 LOOPBACK = "127.0.0.1"  # always spelled out: without a host, Dask looks up its route to a public address
@@ -63,7 +62,7 @@ def _sheltered(start: Callable[..., Any], *arguments: Any) -> Any:
 
 def _start_local(n_workers: int, stack: ExitStack) -> Any:
     stack.enter_context(dask.config.set(SETTINGS))
-    security = Security.temporary()
+    security = local_security()
     shared = {"host": LOOPBACK, "protocol": "tls", "security": security, **NO_DASHBOARD}
     own = {
         "nthreads": 1,
@@ -108,16 +107,6 @@ def _read_description(path: str) -> dict[str, Any]:
     return options
 
 
-def _shared_security(folder: str, stack: ExitStack) -> Any:
-    """A new key, in a private file that goes with `stack`. dask-jobqueue's own files would wait for the collector."""
-    path = Path(os.path.expandvars(folder), f".arcwise-{os.urandom(6).hex()}.pem").expanduser().absolute()
-    stack.enter_context(scratch_file(path, 0o600, path.parent))
-    made = Security.temporary()
-    path.write_text(made.tls_worker_key + made.tls_worker_cert)
-    files = {f"tls_{role}_{part}": str(path) for role in ("client", "scheduler", "worker") for part in ("key", "cert")}
-    return Security(require_encryption=True, tls_ca_file=str(path), **files)
-
-
 def _queue_class(kind: str) -> Any:
     handler = signal.getsignal(signal.SIGINT)
     import dask_jobqueue
@@ -137,7 +126,7 @@ def _start_jobs(path: str, queue: Any, description: dict[str, Any], progress: Pr
         scheduler["host"] = socket.gethostname()
     if options.get("processes", 1) != 1:
         progress.note(f"{path}: `processes` is ignored; a job is one process, with a thread for each core")
-    security = _shared_security(str(options.pop("shared_temp_directory", None) or "."), stack)
+    security = shared_security(str(options.pop("shared_temp_directory", None) or "."), stack)
     # Dask knows a lost job by its worker's name, and the workers of a job of several processes have other names.
     options |= {"scheduler_options": scheduler, "security": security, "processes": 1}
     stack.enter_context(dask.config.set(SETTINGS))

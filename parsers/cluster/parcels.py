@@ -10,14 +10,14 @@ class Parcel:
     contents: bytes | Path
 
     @classmethod
-    def wrap(cls, data: bytes, folder: Path | None) -> "Parcel":
+    def wrap(cls, data: bytes, folder: Path | None) -> Parcel:
         if folder is None:
             return cls(data)
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:  # a redone task gets a new name
             file.write(data)
         return cls(Path(file.name))
 
-    def reply(self, data: bytes) -> "Parcel":
+    def reply(self, data: bytes) -> Parcel:
         """A parcel that travels as this one did."""
         return self.wrap(data, self.contents.parent if isinstance(self.contents, Path) else None)
 

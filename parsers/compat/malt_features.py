@@ -13,7 +13,7 @@ from arcwise.features.compiler import compile_templates
 MOST_TOKENS = 200  # of one feature
 MOST_FULLY_PAIRED = 40  # beyond this many features, each pair must include a column of a focus word
 
-Template = tuple[str, ...]
+type Template = tuple[str, ...]
 
 
 class _Structure(NamedTuple):

@@ -22,7 +22,7 @@ ALGORITHMS = {
 LOG_LEVELS = ("off", "fatal", "error", "warn", "info", "debug")
 MODES = ("learn", "parse", "proj", "deproj", "convert", "info")
 
-Given = dict[str, str]  # the options that were set, by flag
+type Given = dict[str, str]  # the options that were set, by flag
 
 
 class Use(Enum):

@@ -70,7 +70,7 @@ def proj(given: Given, progress: Progress) -> None:
     path = _configuration_path(given)
     check_output(path, Kind.LIFTING)
     if given.get("pp", "none") == "none":
-        raise UsageError(f"-m proj needs -pp with one of {', '.join(get_args(Strategy))}")
+        raise UsageError(f"-m proj needs -pp with one of {', '.join(get_args(Strategy.__value__))}")
     _note_unused([flag for flag in _learning_flags() if flag not in _LIFTING], given, "proj learns nothing", progress)
     lifting = cast(Any, (given["pp"], given.get("pcr", "none"), given.get("plo", "shortest")))
     files = _files(given)

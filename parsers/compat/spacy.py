@@ -22,17 +22,6 @@ ATTRIBUTES = ["HEAD", "DEP", "POS", "TAG", "LEMMA", "MORPH"]
 FILE = "arcwise.model"
 
 
-@Language.factory(  # type: ignore[untyped-decorator]
-    "arcwise",
-    default_config={"model": None, "tokens": "spacy", "threads": 1},
-    assigns=[f"token.{name}" for name in ("head", "dep", "pos", "tag", "lemma", "morph", "is_sent_start")],
-)
-def make_component(
-    nlp: Language, name: str, model: str | None, tokens: Literal["spacy", "arcwise"], threads: int
-) -> "Component":
-    return Component(model, tokens, threads)
-
-
 class Component:
     def __init__(self, path: str | None, tokens: Literal["spacy", "arcwise"], threads: int) -> None:
         self._path, self._tokens, self._threads = path, tokens, threads
@@ -102,6 +91,17 @@ class Component:
     def from_disk(self, path: str | Path, **options: Any) -> Self:
         self._model = load_parser(Path(path, FILE))
         return self
+
+
+@Language.factory(  # type: ignore[untyped-decorator]
+    "arcwise",
+    default_config={"model": None, "tokens": "spacy", "threads": 1},
+    assigns=[f"token.{name}" for name in ("head", "dep", "pos", "tag", "lemma", "morph", "is_sent_start")],
+)
+def make_component(
+    nlp: Language, name: str, model: str | None, tokens: Literal["spacy", "arcwise"], threads: int
+) -> Component:
+    return Component(model, tokens, threads)
 
 
 def _lay_out(text: str, spans: Sequence[tuple[int, int]]) -> tuple[list[str], list[bool], dict[int, int]]:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 
-def read_xml(path: str, root_tag: str) -> "Element":
+def read_xml(path: str, root_tag: str) -> Element:
     from defusedxml import DefusedXmlException, ElementTree
 
     try:
@@ -30,7 +30,7 @@ def read_bytes(path: str) -> bytes:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
 
 
-def children(path: str, parent: "Element", *tags: str) -> list["Element"]:
+def children(path: str, parent: Element, *tags: str) -> list[Element]:
     """Refuses other elements, since a misspelled one would be ignored."""
     for child in parent:
         if child.tag not in tags:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal, Self, TypeAlias, get_args
+from typing import Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from arcwise.system.files import open_output
 from arcwise.treebank import DEFAULT_OPTIONS, Batch, Field, ReadOptions, Source, source_name
 from arcwise.treebank.aligned import read_aligned
 
-Grouping: TypeAlias = Literal["overall", "pos", "label"]
+type Grouping = Literal["overall", "pos", "label"]
 
 PRIOR_WORDS = 20  # a group's accuracy starts from this many words of the member's overall accuracy
 LIGHTEST, HEAVIEST = 1e-9, 1e9  # bounds on the largest weight
@@ -40,8 +40,8 @@ class VoteWeights:
     members: list[MemberWeights]
 
     def __post_init__(self) -> None:
-        if self.by not in get_args(Grouping):
-            raise UsageError(f"weights are by {', '.join(get_args(Grouping))}, not {self.by!r}")
+        if self.by not in get_args(Grouping.__value__):
+            raise UsageError(f"weights are by {', '.join(get_args(Grouping.__value__))}, not {self.by!r}")
         if not all(0 <= weight <= HEAVIEST for weight in self._all()):
             raise UsageError(f"a weight is a number from 0 to {HEAVIEST:,.0f}")
         if max(self._all(), default=0) < LIGHTEST:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +34,8 @@ from arcwise.treebank import (
 )
 from arcwise.treebank.aligned import read_aligned
 
-Method: TypeAlias = Literal["chu-liu-edmonds", "eisner", "word"]
-Votes: TypeAlias = Literal["labelled", "heads-first"]
+type Method = Literal["chu-liu-edmonds", "eisner", "word"]
+type Votes = Literal["labelled", "heads-first"]
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Rules:
     keep_deps: bool = False
 
     def __post_init__(self) -> None:
-        for name, choices in ("method", get_args(Method)), ("votes", get_args(Votes)):
+        for name, choices in ("method", get_args(Method.__value__)), ("votes", get_args(Votes.__value__)):
             if getattr(self, name) not in choices:
                 raise UsageError(f"{name} is one of {', '.join(choices)}, not {getattr(self, name)!r}")
 

@@ -17,7 +17,7 @@ class Analysis(Evaluation):
     oracles: dict[str, dict[str, float]]  # empty for one system
     differences: list[Difference]
 
-    def only(self, factors: Iterable[Factor]) -> "Analysis":
+    def only(self, factors: Iterable[Factor]) -> Analysis:
         return replace(self, breakdowns={factor.name: self.breakdowns[factor.name] for factor in factors})
 
     def as_dict(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,8 @@ from arcwise.evaluation.brackets import read_brackets
 from arcwise.treebank import NO_HEAD, Batch, Field, ReadOptions, Source, read_batches, source_name
 from arcwise.treebank.trees import find_faults, is_on_cycle
 
-Indices: TypeAlias = NDArray[np.int32]
-Flags: TypeAlias = NDArray[np.bool_]
+type Indices = NDArray[np.int32]
+type Flags = NDArray[np.bool_]
 
 ROOT = -1
 UNATTACHED = -2  # HEAD is `_`, or names no word of the sentence
@@ -123,7 +123,7 @@ class Reading:
         """From the start of the file, however much of it was read before."""
         index = 1
         while index < len(self._marks) or self._advance():
-            words, sentences, tokens = map(slice, self._marks[index - 1], self._marks[index])
+            words, sentences, tokens = map(slice, self._marks[index - 1], self._marks[index], strict=True)
             yield Piece(
                 self._integers(Field.FORM.name)[words].copy(),  # a view would keep the buffer from growing
                 self._integers("starts")[sentences] - words.start,

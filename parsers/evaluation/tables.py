@@ -24,7 +24,7 @@ def p_value(value: float) -> str:
     return f"<{SMALLEST_P}" if value < SMALLEST_P else f"{value:.4f}"
 
 
-def terminal_tables(analysis: "Analysis") -> Iterator[tuple[str, str]]:
+def terminal_tables(analysis: Analysis) -> Iterator[tuple[str, str]]:
     """Titles and tables. Systems go by number, since their names would make the columns too wide."""
     files = [system.file for system in analysis.systems]
     marks = [f"[{i}]" for i in range(1, len(files) + 1)] if len(files) > 1 else [""]
@@ -52,7 +52,8 @@ def terminal_tables(analysis: "Analysis") -> Iterator[tuple[str, str]]:
 def _aligned(rows: Sequence[Sequence[str]]) -> str:
     first, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
     return "\n".join(
-        "  ".join([name + " " * (first - cell_len(name)), *map(str.rjust, cells, widths)]) for name, *cells in rows
+        "  ".join([name + " " * (first - cell_len(name)), *map(str.rjust, cells, widths, strict=True)])
+        for name, *cells in rows
     )
 
 

@@ -52,7 +52,7 @@ _START = re.compile(r"([a-z]+)([0-9]{0,2})")
 _OFFSET = re.compile(r"[+-][0-9]{1,2}")
 _AFFIX = re.compile(r"(prefix|suffix)([1-9][0-9]?)")
 
-CompiledTemplate = tuple[int, list[tuple[int, int]]]
+type CompiledTemplate = tuple[int, list[tuple[int, int]]]
 
 
 class Atom(NamedTuple):

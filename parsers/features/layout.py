@@ -12,7 +12,7 @@ from arcwise.features.lexicon import WHOLE_FIELDS, Lexicon
 from arcwise.pipeline import Doc
 from arcwise.treebank import Field, Strings
 
-Cut = tuple[Attribute, int, str]
+type Cut = tuple[Attribute, int, str]
 Parameter = int | tuple[Cut, ...]
 
 

@@ -83,7 +83,7 @@ class Lexicon:
         meta = {item.name: getattr(self, item.name) for item in fields(self)[1:]}
         return Component("lexicon", meta, {"vocabulary": self.vocabulary})
 
-    def merged(self, new: "Lexicon", *, counts_both: bool = False) -> "Lexicon":
+    def merged(self, new: Lexicon, *, counts_both: bool = False) -> Lexicon:
         """Knows the words and tags of both, and keeps this one's wildcards, which its weights depend on."""
         assert self.vocabulary is not None and new.vocabulary is not None
         return replace(

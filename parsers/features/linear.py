@@ -30,18 +30,18 @@ class Linear:
     compiled: tuple[Program, list[CompiledTemplate]]
     scorer: Scorer
     mixture: Component | None = None  # as it is stored, if this is a weighted sum of linear models
-    shortcut: "Linear | None" = None  # a few templates, which make the easy choices
+    shortcut: Linear | None = None  # a few templates, which make the easy choices
     lead: float = 0  # that makes a choice easy for this model, if it is a shortcut
 
     @classmethod
     def untrained(
         cls,
-        settings: "TableSettings",
+        settings: TableSettings,
         scope: Scope,
         layout: Layout,
         n_outputs: int,
         n_words: int,
-        prior: "Linear | None" = None,
+        prior: Linear | None = None,
     ) -> Self:
         """Starts from zero, or from the weights of `prior`, whose outputs must come first."""
         templates = settings.templates(layout.lexicon.n_guides)

@@ -1,7 +1,7 @@
 """The settings of a linear model."""
 
 from collections.abc import Mapping
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -13,8 +13,7 @@ from arcwise.features.scopes import Scope
 from arcwise.features.templates import include_sets
 from arcwise.system.settings import Dropout, Positive, Settings
 
-Margin = Annotated[float, Meta(ge=0, le=1e6)]
-S = TypeVar("S", bound=Settings)
+type Margin = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class TableSettings(Settings, frozen=True):
@@ -42,7 +41,9 @@ class ClassifierSettings(ChoiceSettings, frozen=True):
     guided: list[str]
 
 
-def spell_out_features(settings: S, scopes: Mapping[str, Scope], guide_counts: tuple[int, ...] = (0, 1)) -> S:
+def spell_out_features[S: Settings](
+    settings: S, scopes: Mapping[str, Scope], guide_counts: tuple[int, ...] = (0, 1)
+) -> S:
     """Replaces the names of feature sets by their templates in each named part, and refuses a bad template."""
     parts = {}
     for name, scope in scopes.items():

@@ -4,13 +4,11 @@ Scores are [span, sentence]. Spans are listed by width, from 0 to n, and within 
 """
 
 from collections.abc import Callable
-from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Table: TypeAlias = NDArray[np.float64]
+type Table = NDArray[np.float64]
 
 
 def _by_width(scores: Table, n: int) -> list[Table]:
@@ -46,7 +44,7 @@ def expect_spans(scores: Table, n: int) -> tuple[Table, Table]:
 
 def best_splits(scores: Table, n: int) -> dict[int, NDArray[np.intp]]:
     """For each width from 2, [start, sentence]: the width of the left part in the span's best bracketing."""
-    inside = _inside(scores, n, partial(np.max, axis=0))
+    inside = _inside(scores, n, lambda splits: splits.max(axis=0))
     return {width: _splits(inside, width).argmax(axis=0) + 1 for width in range(2, n + 1)}
 
 

@@ -28,7 +28,7 @@ PIECE_WORDS = 40  # a longer sentence is bracketed in pieces, since the chart ta
 CONSTITUENT, DISTITUENT = range(2)
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
-Keys = NDArray[np.uint64]
+type Keys = NDArray[np.uint64]
 
 
 class CcmSettings(Settings, frozen=True):

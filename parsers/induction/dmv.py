@@ -17,7 +17,7 @@ from arcwise.system.storage import Component
 LEAF_PENALTY = 30.0  # finite, so that a sentence of function words alone still has a tree
 SMALLEST = 1e-100  # stands in for a probability of 0, for the same reason
 
-Amount = Annotated[float, Meta(ge=0, le=1000)]
+type Amount = Annotated[float, Meta(ge=0, le=1000)]
 
 
 class Settings(common.Settings, frozen=True):

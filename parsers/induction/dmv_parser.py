@@ -1,7 +1,6 @@
 """Parses with an induced Dependency Model with Valence."""
 
 from collections.abc import Collection
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +21,8 @@ TABLES = ("root", "stop", "attach")
 LABELS = LabelSet(["root", "dep", "punct"], [True, False, False], [False, True, True])
 ROOT, DEP, PUNCT = range(3)
 
-Table: TypeAlias = NDArray[np.float64]
-Tables: TypeAlias = tuple[Table, Table, Table]  # see `valence.expect`
+type Table = NDArray[np.float64]
+type Tables = tuple[Table, Table, Table]  # see `valence.expect`
 
 
 def distance_scores(length_bias: float) -> Table:

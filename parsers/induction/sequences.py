@@ -17,7 +17,7 @@ from arcwise.treebank import Batch, Field
 
 MOST_TAGS = 500  # rarer ones count as unknown: tables grow with the square of this number
 
-TagColumn = Literal["upos", "xpos"]
+type TagColumn = Literal["upos", "xpos"]
 
 
 class Sequences(NamedTuple):
@@ -25,13 +25,13 @@ class Sequences(NamedTuple):
     starts: Indices  # the first tag of each sequence, then len(tags); no sequence is empty
     words: NDArray[np.intp]  # each tag's word in the batch
 
-    def up_to(self, max_length: int) -> "Sequences":
+    def up_to(self, max_length: int) -> Sequences:
         lengths = np.diff(self.starts)
         is_short = lengths <= max_length
         kept = np.repeat(is_short, lengths)
         return Sequences(self.tags[kept], np.append(0, lengths[is_short].cumsum()).astype(np.int32), self.words[kept])
 
-    def in_pieces(self, longest: int) -> "Sequences":
+    def in_pieces(self, longest: int) -> Sequences:
         places = np.arange(len(self.tags)) - np.repeat(self.starts[:-1], np.diff(self.starts))
         return self._replace(starts=np.flatnonzero(np.append(places, 0) % longest == 0).astype(np.int32))
 

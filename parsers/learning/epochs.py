@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeAlias, TypeVar
+from typing import Protocol
 
 from arcwise.features import Linear
 from arcwise.learning.job import Job
@@ -13,18 +13,14 @@ from arcwise.learning.scores import attachment_scores, tag_scores
 from arcwise.pipeline import AFRESH, Stage, run
 from arcwise.system.storage import Component
 
-Figures: TypeAlias = dict[str, float]
+type Figures = dict[str, float]
 
 
 class Storable(Protocol):
     def component(self) -> Component: ...
 
 
-M = TypeVar("M", bound=Storable)
-S = TypeVar("S", bound=Stage)
-
-
-class Trainer(ABC, Generic[M]):
+class Trainer[M: Storable](ABC):
     @abstractmethod
     def learn(self, epoch: int) -> Figures | None:
         """Epochs count from 1. May give figures to report."""
@@ -46,7 +42,7 @@ class Trainer(ABC, Generic[M]):
 
 
 @dataclass(frozen=True)
-class LinearTrainer(Trainer[M]):
+class LinearTrainer[M: Storable](Trainer[M]):
     learners: Sequence[Linear]
     learn_from: Callable[[int], None]  # an epoch's number
     averaged: Callable[[], M]
@@ -73,7 +69,7 @@ def single_trainer(lessons: Lessons, linear: Linear, learn_from: Callable[[Epoch
     return LinearTrainer([linear], lambda epoch: learn_from(lessons.draw(epoch)), linear.averaged, linear.restored)
 
 
-def run_epochs(
+def run_epochs[M: Storable](
     task: str,
     n_epochs: int,
     trainer: Trainer[M],
@@ -122,7 +118,7 @@ def run_epochs(
     return best, best_epoch, best_merit
 
 
-def train_parser(n_epochs: int, trainer: Trainer[S], job: Job, finish: Callable[[S], S] | None = None) -> S:
+def train_parser[S: Stage](n_epochs: int, trainer: Trainer[S], job: Job, finish: Callable[[S], S] | None = None) -> S:
     """The parser after the last epoch or, with dev data, after the one with the best LAS."""
 
     def score(parser: S) -> tuple[float, Figures]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +19,9 @@ from arcwise.treebank import Batch, Field, Parse, Strings, word_indices
 MOST_HELD_OUT_WORDS = 10_000
 N_STRETCHES = 8
 
-Fold: TypeAlias = NDArray[np.intp]  # sentences
-Predictions: TypeAlias = dict[Field, Strings]  # the codes of HEAD are the heads
-Learn: TypeAlias = Callable[[Job], Stage]
+type Fold = NDArray[np.intp]  # sentences
+type Predictions = dict[Field, Strings]  # the codes of HEAD are the heads
+type Learn = Callable[[Job], Stage]
 
 
 def split_folds(batch: Batch, n_folds: int) -> list[Fold]:

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from arcwise.system.settings import Count, Dropout, Settings
 
-WordDropout = Annotated[float, Meta(ge=0, le=100)]
+type WordDropout = Annotated[float, Meta(ge=0, le=100)]
 
 
 class TreeSettings(Settings, frozen=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ FEWER_BITS = 2  # than the model's own table has
 HELD_OUT_SHARE = 0.2
 LEAST_SHARE = 0.3  # of the choices, for a shortcut to save more than it costs
 
-Use: TypeAlias = Callable[[Sequence[Scorer], Words, NDArray[np.int32]], object]  # the scorers, on these sentences
+type Use = Callable[[Sequence[Scorer], Words, NDArray[np.int32]], object]  # the scorers, on these sentences
 
 
 class Original(NamedTuple):

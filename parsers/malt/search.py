@@ -20,12 +20,12 @@ from arcwise.treebank import Parse
 if TYPE_CHECKING:
     from arcwise.treebank.pseudo_projective import Lowering
 
-Values = NDArray[np.int32]
+type Values = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
 class Search:
-    lowering: "Lowering | None"
+    lowering: Lowering | None
     is_mirrored: bool  # as the parser's lexicon is
     system: str
     options: dict[str, bool]  # of the system

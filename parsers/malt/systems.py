@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from arcwise._core.transition.loss_oracle import Family, LossOracle
 from arcwise._core.transition.oracles import ArcHybridOracle, ArcStandardOracle, Oracle
@@ -16,7 +16,7 @@ from arcwise._core.transition.transitions import (
     System,
 )
 
-SystemName: TypeAlias = Literal[
+type SystemName = Literal[
     "arc-eager",
     "arc-standard",
     "arc-hybrid",

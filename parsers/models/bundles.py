@@ -51,7 +51,7 @@ class Bundle:
             with suppress(DataError):
                 batch, counts = scan_prose(block, list(accumulate(map(len, self.texts))), self.options)
                 if not batch.problems:
-                    return batch, np.append(0, counts)
+                    return batch, np.insert(counts, 0, 0)
         numbered = enumerate(self.texts, self.n_before + 1)
         batches = [read_text(text, f"text {number}", self.options) for number, text in numbered]
         return Batch.concatenate(batches), np.cumsum([0, *(batch.n_sentences for batch in batches)])

@@ -87,7 +87,7 @@ class Model:
         input_format: FormatName | None = None,
         output_format: FormatName | None = None,
         guide_files: Sequence[Sources] = (),
-        shard: "Shard | None" = None,
+        shard: "Shard | None" = None,  # noqa: UP037  (`inspect.signature` would look for the name)
         cluster: Workers | None = None,
         progress: Progress = WARNINGS,
         **options: Unpack[ParseOptions],
@@ -106,7 +106,7 @@ class Model:
     def tag_files(self, inputs: Sources, output: FilePath | None = None, **options: Any) -> None:
         self.up_to("tagger").parse_files(inputs, output, **options)
 
-    def up_to(self, name: str) -> "Model":
+    def up_to(self, name: str) -> Model:
         """The stages as far as this one."""
         names = [step.name for step in self.steps]
         if name == "tagger" and name not in names and (tagger := self.steps[-1].stage.as_tagger()):
@@ -115,7 +115,7 @@ class Model:
             raise ModelError(f"the model holds no {name}; train one alone, or a parser with --{name}")
         return replace(self, steps=self.steps[: names.index(name) + 1])
 
-    def keeping(self, whole: Iterable[str] = (), abbreviations: Iterable[str] = ()) -> "Model":
+    def keeping(self, whole: Iterable[str] = (), abbreviations: Iterable[str] = ()) -> Model:
         """This model, whose tokenizer also leaves these tokens whole. No sentence ends after an abbreviation."""
         *_, step = self.up_to("tokenizer").steps
         lists = {

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Generic
 
 from arcwise.errors import DataError
 from arcwise.features.input_checks import GLUED
@@ -12,14 +11,13 @@ from arcwise.pipeline import Doc, Stage
 from arcwise.pipeline.filling import PRETAGGED
 from arcwise.progress import Progress
 from arcwise.syntax.parser import PROVED, SEARCHED
-from arcwise.system.threads import Result
 from arcwise.treebank import Field
 
 WORDS_TO_JUDGE = 100_000  # a long file is judged after this many words, not only at its end
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[Result]):
+class Outcome[Result]:
     """Of one batch."""
 
     result: Result
@@ -28,13 +26,13 @@ class Outcome(Generic[Result]):
     skipped: list[DataError]
 
     @staticmethod
-    def of(doc: Doc, result: Result) -> "Outcome[Result]":
+    def of(doc: Doc, result: Result) -> Outcome[Result]:
         skipped = sorted([*doc.batch.problems, *doc.faults.values()], key=lambda error: error.line or 0)
         counts = Counter({**doc.counts, "words": doc.batch.n_words, "sentences": doc.batch.n_sentences})
         return Outcome(result, doc.name, counts, skipped)
 
 
-def report(
+def report[Result](
     outcomes: Iterable[Outcome[Result]], stages: Sequence[Stage], progress: Progress, *, is_tokenised_text: bool
 ) -> Iterator[Result]:
     """Passes the results on."""

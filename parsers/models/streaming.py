@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from arcwise.errors import DataError, UsageError
 from arcwise.models.reporting import Outcome, report
@@ -15,7 +15,7 @@ from arcwise.pipeline.word_lists import words_to_conllu
 from arcwise.progress import SILENT, Progress
 from arcwise.syntax.guides import GuideFile
 from arcwise.system.files import FilePath, Output
-from arcwise.system.threads import Result, Threads, Workers, ordered_map, usable_cpus
+from arcwise.system.threads import Threads, Workers, ordered_map, usable_cpus
 from arcwise.treebank import Batch, FormatName, Parse, ReadOptions, Source, open_treebank, read_text
 from arcwise.treebank.blocks import BLOCK_BYTES
 from arcwise.treebank.prose import is_conll
@@ -24,7 +24,7 @@ from arcwise.treebank.reader import Sources, listed, map_batches, map_blocks, ma
 if TYPE_CHECKING:
     from arcwise.treebank.shards import Shard
 
-Text: TypeAlias = str | Doc | Iterable[Iterable[str | Mapping[str, Any]]]
+type Text = str | Doc | Iterable[Iterable[str | Mapping[str, Any]]]
 
 
 def annotate_batch(stages: Iterable[Stage], request: Request, batch: Batch, *guide_batches: Batch) -> Outcome[bytes]:
@@ -101,7 +101,7 @@ class Annotator:
         output_format: FormatName | None,
         output_encoding: str | None,
         guide_files: Sequence[Sources],
-        shard: "Shard | None",
+        shard: Shard | None,
     ) -> None:
         self._check_guide_files(len(guide_files))
         if guide_files and (shard or self.cluster):
@@ -147,7 +147,7 @@ class Annotator:
     def _prose_reading(self) -> ReadOptions:
         return replace(self.reading, format="raw")
 
-    def _report(self, outcomes: Iterable[Outcome[Result]]) -> Iterator[Result]:
+    def _report[Result](self, outcomes: Iterable[Outcome[Result]]) -> Iterator[Result]:
         return report(outcomes, list(self.stages), self.progress, is_tokenised_text=self.format == "text")
 
     def _check_guide_files(self, n_given: int) -> None:
@@ -165,7 +165,7 @@ def _name(text: Text) -> str:
 def _map_shard(
     annotate: Callable[[Batch], Outcome[bytes]],
     inputs: Sequence[Source],
-    shard: "Shard",
+    shard: Shard,
     options: ReadOptions,
     workers: Workers,
     output: Output,

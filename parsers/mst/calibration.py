@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-Odds = NDArray[np.float32]
+type Odds = NDArray[np.float32]
 
 KNOTS = (-6, -1, 0, 1, 2.5, 5, 10, 20)  # between which the calibrated odds are linear in the model's
 UNCALIBRATED = (0.0, *[0.5] * (len(KNOTS) - 1), *[0.0] * (len(KNOTS) - 1))

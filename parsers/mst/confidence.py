@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +17,8 @@ from arcwise.treebank import Parse, Strings, recoded
 HELD_OUT_SHARE = 0.15
 EARLY_FIT = "early fit"  # its name in a checkpoint
 
-G = TypeVar("G", bound=GraphParser)
 
-
-class Calibrator(Generic[G]):
+class Calibrator[G: GraphParser]:
     """Uses the dev data if there is some. Otherwise it holds some training sentences out of the first half of the
     epochs, calibrates on them, and then lets the parser learn them too. The weights go on growing after that, so the
     temperatures are raised by as much as the odds on other sentences grow.
@@ -70,7 +67,7 @@ def _warmed(calibration: Calibration, before: NDArray[np.float32], after: NDArra
     return replace(calibration, temperature=round(calibration.temperature * growth, 3))
 
 
-def _with(parser: G, heads: Calibration, labels: Calibration) -> G:
+def _with[G: GraphParser](parser: G, heads: Calibration, labels: Calibration) -> G:
     return replace(parser, head_calibration=heads, label_calibration=labels)  # type: ignore[type-var]
 
 
@@ -78,7 +75,7 @@ def _odds(parser: GraphParser, doc: Doc) -> tuple[Parse, Odds, Odds]:
     return parser.parse_with_odds(parser.layout.extract(doc), Request(confidence=True))
 
 
-def _fit(parser: G, doc: Doc) -> G:
+def _fit[G: GraphParser](parser: G, doc: Doc) -> G:
     gold, (parse, head_odds, label_odds) = doc.trees, _odds(parser, doc)
     is_head_right = parse.heads == gold.heads
     is_label_right = recoded(Strings(parse.labels, parse.label_names), gold.label_names) == gold.labels

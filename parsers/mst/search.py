@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 from arcwise._core.decode.arcs import Decoder
 from arcwise._core.decode.eisner import Eisner
@@ -13,7 +13,7 @@ from arcwise._core.decode.swapping import ArcSwapping
 from arcwise._core.graph.graph_run import GraphRun
 from arcwise._core.graph.part_scoring import Scoring
 
-DecoderName: TypeAlias = Literal[
+type DecoderName = Literal[
     "chu-liu-edmonds", "eisner", "swap", "dual", "rerank", "gibbs", "gibbs-marginals", "belief", "ilp"
 ]
 

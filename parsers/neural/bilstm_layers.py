@@ -78,7 +78,7 @@ class BiLstmEncoder(Encoder):
         forms, vectors = read_vectors(path, most)
         inputs = Inputs(plain := Layout(Lexicon()), [], reads_lemmas=False)
         spellings, firsts = np.unique(inputs.values(plain.extract(Doc(forms)))[:, SPELLING], return_index=True)
-        frozen = torch.from_numpy(np.pad(vectors[firsts] * (0.5 / max(vectors.std(), 1e-9)), ((1, 0), (0, 0))))
+        frozen = torch.from_numpy(np.pad(vectors[firsts] * (0.5 / max(float(vectors.std()), 1e-9)), ((1, 0), (0, 0))))
         projection = nn.Linear(frozen.shape[1], self.embeddings.shape[1], bias=False)
         self.pretrained = nn.Sequential(nn.Embedding.from_pretrained(frozen), projection)  # type: ignore[no-untyped-call]
         return spellings.astype(np.uint64)

@@ -13,10 +13,11 @@ from torch import Tensor, nn
 
 from arcwise.errors import UsageError
 from arcwise.learning import Epoch, Job, Lessons
-from arcwise.learning.epochs import S, Trainer
+from arcwise.learning.epochs import Trainer
 from arcwise.neural.minibatch import Loss, Minibatch, choose_device, deal, low_precision
 from arcwise.neural.settings import DescentSettings
 from arcwise.neural.tag_layers import TaggingNetwork
+from arcwise.pipeline import Stage
 from arcwise.system.storage import Component
 
 WARM_UP = 0.04  # the share of training in which the rate rises; it then falls to zero
@@ -44,7 +45,7 @@ def torch_session(settings: DescentSettings, job: Job) -> Iterator[torch.device]
 
 
 @dataclass
-class Descent(Trainer[S]):
+class Descent[S: Stage](Trainer[S]):
     """Lowers the mean loss of a minibatch's words. `scorer` holds the weights that are not the network's."""
 
     network: TaggingNetwork

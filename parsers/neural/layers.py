@@ -1,7 +1,7 @@
 """Dense layers as a model stores them, and chains of them as they run."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,8 @@ from arcwise._core.scoring.dense import FloatDense
 from arcwise._core.scoring.layers import LARGEST_WEIGHT, Dense
 from arcwise.system.storage import Component
 
-Arrays: TypeAlias = dict[str, NDArray[Any]]
-Floats: TypeAlias = NDArray[np.float32]
+type Arrays = dict[str, NDArray[Any]]
+type Floats = NDArray[np.float32]
 
 ZERO = 128  # values from -1 to 1 are bytes, and this one stands for 0
 STEPS = 127  # from 0 to 1

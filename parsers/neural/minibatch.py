@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -46,7 +46,7 @@ class Minibatch:
         """[sentence, token, width] without its padding."""
         return rows.flatten(0, 1).index_select(0, self._tokens)
 
-    def chosen(self, is_wanted: NDArray[np.bool_]) -> "Choice":
+    def chosen(self, is_wanted: NDArray[np.bool_]) -> Choice:
         """Of [sentence, word]."""
         sentences, places = (np.resize(own, -(-len(own) // ROUND) * ROUND) for own in np.nonzero(is_wanted))
         firsts = sentences * (self.is_word.shape[1] + 2)
@@ -63,7 +63,7 @@ class Minibatch:
         return self.tensor(np.flatnonzero(np.pad(self.is_word, ((0, 0), (2, 0)), constant_values=True)))
 
 
-Loss: TypeAlias = Callable[[Mapping[str, torch.Tensor], Minibatch], torch.Tensor]  # summed over the words
+type Loss = Callable[[Mapping[str, torch.Tensor], Minibatch], torch.Tensor]  # summed over the words
 
 
 def choose_device(name: str) -> torch.device:

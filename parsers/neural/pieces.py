@@ -14,7 +14,7 @@ MOST_PIECES = 12  # of a word; a longer one loses its middle
 MOST_LETTERS = 200
 LONGEST_WINDOW = 256  # pieces; attention costs the square of it
 
-Indices = NDArray[np.integer]
+type Indices = NDArray[np.integer]
 
 
 class Windows(NamedTuple):

@@ -1,7 +1,6 @@
 """What every network settles before it learns: its words, the length of training, and where it starts from."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct, structs
@@ -21,11 +20,8 @@ MOST_STRETCH = 3.5  # and rises no further than this, for the smallest treebanks
 TUNING_EPOCHS, TUNING_RATE = 0.2, 0.4  # the shares that fine-tuning takes
 DEV_SHARE = 0.04
 
-S = TypeVar("S", bound=Struct)
-D = TypeVar("D", bound=DescentSettings)
 
-
-def fitted(settings: D, job: Job) -> D:
+def fitted[D: DescentSettings](settings: D, job: Job) -> D:
     """With a number of `epochs`, each of which takes one part of any stream, and rates and dropouts for this job."""
     lengths = np.diff(job.train.batch.starts)
     n_added, n_parts = (job.stream.n_words, job.stream.n_parts) if job.stream else (0, 1)
@@ -38,7 +34,7 @@ def fitted(settings: D, job: Job) -> D:
     return structs.replace(_scaled(settings, ("rate", "encoder_rate"), TUNING_RATE if job.prior else 1), epochs=epochs)
 
 
-def _scaled(settings: S, names: tuple[str, ...], factor: float) -> S:
+def _scaled[S: Struct](settings: S, names: tuple[str, ...], factor: float) -> S:
     changes = {
         name: value * factor if name in names else _scaled(value, names, factor) if isinstance(value, Struct) else value
         for name, value in structs.asdict(settings).items()

@@ -12,7 +12,7 @@ from arcwise.neural.inputs import Inputs
 from arcwise.neural.slots import Slots
 from arcwise.system.settings import Count, Dropout, Positive, Probability, Settings
 
-Width = Annotated[int, Meta(ge=8, le=2048)]
+type Width = Annotated[int, Meta(ge=8, le=2048)]
 
 
 class NetworkSettings(Settings, frozen=True):

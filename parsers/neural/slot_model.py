@@ -14,7 +14,7 @@ from arcwise.features.scopes import Scope
 from arcwise.neural.slots import Slots
 from arcwise.system.storage import Component
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 Vectors = Mapping[str, Floats]
 
 

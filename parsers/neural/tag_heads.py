@@ -35,7 +35,7 @@ class TagSet:
     lemmas: Lemmatiser | None
 
     @classmethod
-    def collect(cls, batch: Batch, prior: "TagSet | None") -> Self:
+    def collect(cls, batch: Batch, prior: TagSet | None) -> Self:
         """A prior's values keep their places."""
         names, gold = dict(prior.names) if prior else {}, {}
         for field in TAG_FIELDS:

@@ -61,7 +61,7 @@ class Doc(HeldText):
         return cls(trees.batch, parse=Parse(trees.heads, trees.labels, trees.label_names))
 
     @cached_property
-    def sentences(self) -> "Sentences":
+    def sentences(self) -> Sentences:
         from arcwise.pipeline.views import Sentences
 
         batch = self.written().batch
@@ -73,7 +73,7 @@ class Doc(HeldText):
         return self.sentences.text
 
     @property
-    def words(self) -> Iterator["Word"]:
+    def words(self) -> Iterator[Word]:
         return (word for sentence in self.sentences for word in sentence.words)
 
     def to_conllu(self) -> str:
@@ -125,7 +125,7 @@ class Doc(HeldText):
         order = firsts.argsort()
         return Strings(order.argsort().astype(np.int32)[places], distinct[used[order]].tolist())
 
-    def select(self, sentences: Sequence[int] | NDArray[np.integer]) -> "Doc":
+    def select(self, sentences: Sequence[int] | NDArray[np.integer]) -> Doc:
         words = word_indices(self.batch.starts, sentences)
 
         def of(parse: Parse) -> Parse:
@@ -134,16 +134,16 @@ class Doc(HeldText):
         tags = {field: Strings(codes[words], names) for field, (codes, names) in self.tags.items()}
         return Doc(self.batch.select(sentences), tags, self.parse and of(self.parse), tuple(map(of, self.guides)))
 
-    def part(self, start: int, stop: int) -> "Doc":
+    def part(self, start: int, stop: int) -> Doc:
         """Some adjacent sentences of a written document, which are copied out only if they must be."""
         part = object.__new__(_Part)
         part.__dict__["_place"] = self, start, stop
         return part
 
-    def counted(self, counts: Mapping[str, int]) -> "Doc":
+    def counted(self, counts: Mapping[str, int]) -> Doc:
         return replace(self, counts=Counter({**self.counts, **counts}))
 
-    def written(self, *, keep_deps: bool = False) -> "Doc":
+    def written(self, *, keep_deps: bool = False) -> Doc:
         if not self.tags and self.parse is None:
             return self
         return Doc(scan(self.to_bytes(keep_deps=keep_deps), self.name, 1, skip_invalid=True, encoding="utf-8"))
@@ -177,7 +177,7 @@ class _Part(Doc):
     _place: tuple[Doc, int, int]
 
     @cached_property
-    def sentences(self) -> "Sentences":
+    def sentences(self) -> Sentences:
         whole, start, stop = self._place
         return type(whole.sentences)(whole.batch, range(start, stop))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from arcwise.treebank.coverage import is_empty
 
 PRETAGGED = "pretagged words"  # in `Doc.counts`
 
-Tags: TypeAlias = Mapping[Field, Strings]
+type Tags = Mapping[Field, Strings]
 
 
 def given_cells(doc: Doc, fields: Collection[Field], request: Request) -> dict[Field, Strings]:

@@ -71,7 +71,7 @@ class Stage(ABC):
     @abstractmethod
     def component(self) -> Component: ...
 
-    def as_tagger(self) -> "Stage | None":
+    def as_tagger(self) -> Stage | None:
         """Of a parser that also tags, a stage that does nothing else."""
         return None
 

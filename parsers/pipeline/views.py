@@ -25,7 +25,7 @@ class Word:
 
     __slots__ = ("_cells", "id", "sentence")
 
-    def __init__(self, sentence: "Sentence", id: int, cells: list[str]) -> None:
+    def __init__(self, sentence: Sentence, id: int, cells: list[str]) -> None:
         self.sentence, self.id, self._cells = sentence, id, cells
 
     @property
@@ -72,11 +72,11 @@ class Word:
         return self.sentence._spans[self.id - 1][1]
 
     @property
-    def parent(self) -> "Word | None":
+    def parent(self) -> Word | None:
         return self.sentence.words[self.head - 1] if self.head else None
 
     @property
-    def children(self) -> list["Word"]:
+    def children(self) -> list[Word]:
         return list(self.sentence._dependents.get(self.id, ()))
 
     def __repr__(self) -> str:
@@ -94,7 +94,7 @@ class Token(NamedTuple):
 
 
 class Sentence:
-    def __init__(self, siblings: "Sentences", index: int) -> None:
+    def __init__(self, siblings: Sentences, index: int) -> None:
         self._siblings, self._batch, self._index = siblings, siblings.batch, index
 
     @cached_property

@@ -39,7 +39,7 @@ class LabelSet:
         on_root, on_word = on_root | ~on_root.any() | ~(on_root | on_word), on_word | ~on_root
         return cls(names, on_root.tolist(), on_word.tolist())
 
-    def merged(self, other: "LabelSet") -> "LabelSet":
+    def merged(self, other: LabelSet) -> LabelSet:
         """These labels, then the new ones; each may stand wherever either set allows it."""
         names = self.names + [name for name in other.names if name not in self.names]
         on_root = {*compress(self.names, self.on_root), *compress(other.names, other.on_root)}

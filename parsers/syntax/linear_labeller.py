@@ -27,11 +27,11 @@ class LabelModel(LabelSet):
     @classmethod
     def untrained(
         cls,
-        settings: "ClassifierSettings",
+        settings: ClassifierSettings,
         scope: Scope,
         layout: Layout,
         trees: Trees,
-        prior: "LabelModel | None" = None,
+        prior: LabelModel | None = None,
         unique: Sequence[str] = (),
     ) -> Self:
         """With a `prior`, its labels come first, so the trees' codes no longer hold: see `Trees.with_label_names`."""

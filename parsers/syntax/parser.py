@@ -18,7 +18,7 @@ from arcwise.treebank import Field, Parse
 
 PROVED, SEARCHED = "proved trees", "searched trees"  # in `Doc.counts`
 
-Heads = NDArray[np.int32]
+type Heads = NDArray[np.int32]
 
 
 class Parser(Stage):

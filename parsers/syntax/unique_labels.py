@@ -15,7 +15,7 @@ from arcwise.treebank import Field, Parse, Trees, word_indices
 FEWEST_USES = 20  # of a label, to tell that it does not repeat
 MOST_REPEATS = 0.002  # of its uses: annotation has slips
 
-Codes = NDArray[np.int32]
+type Codes = NDArray[np.int32]
 
 
 def find_repeats(

@@ -7,7 +7,7 @@ import difflib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import inspect
@@ -19,8 +19,6 @@ CONFIGS = Path(configs.__file__).parent
 FEATURES = CONFIGS / "features"
 DEFAULT_PRESET = "default"
 FAMILIES = {"encoder": "transformer", "network": "neural"}  # a setting that only one preset and its kin have
-
-S = TypeVar("S", bound=msgspec.Struct)
 
 
 class Preset(NamedTuple):
@@ -46,8 +44,8 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     return " ".join(hints) or "nothing has a name like it"
 
 
-Config: TypeAlias = str | Path | Mapping[str, Any] | None
-Overrides: TypeAlias = Sequence[str | Layer] | Mapping[str, Any]
+type Config = str | Path | Mapping[str, Any] | None
+type Overrides = Sequence[str | Layer] | Mapping[str, Any]
 
 
 def read_yaml(path: str | os.PathLike[str]) -> Any:
@@ -81,7 +79,7 @@ def feature_sets() -> dict[str, Path]:
     return {path.stem: path for path in sorted(FEATURES.glob("*.yaml"))}
 
 
-def resolve(folder: str, schema: type[S], config: Config = None, overrides: Overrides = ()) -> S:
+def resolve[S: msgspec.Struct](folder: str, schema: type[S], config: Config = None, overrides: Overrides = ()) -> S:
     return convert(folder, schema, gather(folder, config, overrides))
 
 
@@ -115,7 +113,7 @@ def split(layers: Iterable[Layer], key: str) -> tuple[list[Layer], list[Layer] |
     return rest, own
 
 
-def convert(folder: str, schema: type[S], layers: Iterable[Layer], key: str = "") -> S:
+def convert[S: msgspec.Struct](folder: str, schema: type[S], layers: Iterable[Layer], key: str = "") -> S:
     """Merges and checks. `key` is the section that messages should name."""
     expected = inspect.type_info(schema)
     merged: dict[str, Any] = {}

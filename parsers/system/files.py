@@ -9,14 +9,14 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, BinaryIO, Literal, TypeAlias
+from typing import IO, BinaryIO, Literal
 
 from xopen import xopen
 
 from arcwise.errors import ArcwiseError, DataError, UsageError
 from arcwise.system.file_kinds import Kind, kind_of
 
-FilePath: TypeAlias = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 
@@ -29,7 +29,7 @@ def codec_name(encoding: str) -> str:
     """The standard name of a text encoding."""
     try:
         "a".encode(encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise UsageError(f"unknown encoding {encoding!r}; examples are utf-8, latin-1, cp1252 and utf-16") from None
     return codecs.lookup(encoding).name.removesuffix("-sig")
 

@@ -12,7 +12,7 @@ import os
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 import numpy as np
 import xxhash
@@ -38,8 +38,6 @@ _DTYPES = {"BOOL": "?"} | {
 
 _LARGEST_FLOAT = 1e4  # in an array of weights
 
-T = TypeVar("T")
-
 
 @dataclass
 class Component:
@@ -51,15 +49,15 @@ class Component:
     kind: str
     meta: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
-    parts: dict[str, "Component"] = field(default_factory=dict)
+    parts: dict[str, Component] = field(default_factory=dict)
 
-    def get(self, name: str, expected: type[T]) -> T:
+    def get[T](self, name: str, expected: type[T]) -> T:
         if not _conforms(self.meta.get(name), expected):
             raise ValueError(f"the {self.kind} has no valid '{name}'")
         value: T = self.meta[name]
         return value
 
-    def part(self, name: str) -> "Component":
+    def part(self, name: str) -> Component:
         if name not in self.parts:
             raise ValueError(f"the {self.kind} has no part '{name}'")
         return self.parts[name]

@@ -8,10 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import product
 from pathlib import Path
-from typing import Protocol, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Protocol
 
 BLOCKS_PER_TASK = 8  # of input, so that a scheduler's cost for each task is small beside the parsing
 
@@ -53,7 +50,9 @@ def _read(path: Path) -> str:
         return ""
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item | Pause], *, threads: int) -> Iterator[Result]:
+def ordered_map[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item | Pause], *, threads: int
+) -> Iterator[Result]:
     """Like `map`: results and errors, those of `items` too, come in order. At most two items a thread are in hand.
 
     At a pause, every result so far is delivered before the next item is asked for.
@@ -92,7 +91,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item | Pause
 
 
 class Workers(Protocol):
-    def map(
+    def map[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item | Pause], *, per_task: int = 1
     ) -> Iterator[Result]:
         """As `ordered_map`. For a cluster, all must be picklable, and `per_task` items travel together."""
@@ -102,7 +101,7 @@ class Workers(Protocol):
 class Threads:
     n_threads: int
 
-    def map(
+    def map[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item | Pause], *, per_task: int = 1
     ) -> Iterator[Result]:
         return ordered_map(function, items, threads=self.n_threads)

@@ -1,7 +1,6 @@
 """Keeps a word's cells in agreement, by penalties on the values that training never saw together."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +9,8 @@ from arcwise.tagger.dictionary import distinct_pairs
 
 PENALTY = -100  # beyond any difference of scores, yet leaves the best of a choice in which nothing agrees
 
-Penalties: TypeAlias = NDArray[np.int8]  # [code, value]; the last row, for the code -1, has none
-Condition: TypeAlias = tuple[NDArray[np.integer], Penalties]  # with each word's code
+type Penalties = NDArray[np.int8]  # [code, value]; the last row, for the code -1, has none
+type Condition = tuple[NDArray[np.integer], Penalties]  # with each word's code
 
 
 def seen_pairs(first: NDArray[np.int32], second: NDArray[np.int32], old: NDArray[np.int32] | None) -> NDArray[np.int32]:

@@ -22,7 +22,7 @@ class Ambiguity:
     dictionary: Dictionary
 
     @classmethod
-    def collect(cls, words: Words, tags: Strings, prior: "Ambiguity | None" = None) -> tuple[Self, Strings]:
+    def collect(cls, words: Words, tags: Strings, prior: Ambiguity | None = None) -> tuple[Self, Strings]:
         """Also returns each training word's class as it would be without that word, as new text will find it.
 
         The forms that `prior` knows keep their classes. Words without a tag are not counted.

@@ -41,7 +41,7 @@ class Dictionary:
     def component(self) -> Component:
         return Component("dictionary", arrays={"keys": self.keys, "values": self.values})
 
-    def over(self, other: "Dictionary | None") -> Self:
+    def over(self, other: Dictionary | None) -> Self:
         """With the other's entries for the keys that this one lacks."""
         if other is None:
             return self

@@ -61,7 +61,8 @@ def find_rules(batch: Batch, *, ignores_case: bool = False) -> Strings:
 def apply_rules(forms: Strings, rules: Strings) -> Strings:
     form_of, rule_of, codes = distinct_pairs(forms.codes, rules.codes)
     return Strings(
-        codes, [*map(apply_rule, map(forms.names.__getitem__, form_of), map(rules.names.__getitem__, rule_of))]
+        codes,
+        [*map(apply_rule, map(forms.names.__getitem__, form_of), map(rules.names.__getitem__, rule_of), strict=True)],
     )
 
 

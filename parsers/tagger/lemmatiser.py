@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ KNOWN_BONUS = 7.0  # in log odds
 UNSEEN_COUNT = 0.05
 UNCHANGED = find_rule("a", "a")  # always scored, so that some rule fits any form
 
-Score: TypeAlias = Callable[[NDArray[np.intp], Sequence[Condition]], Iterable[NDArray[np.float32]]]
+type Score = Callable[[NDArray[np.intp], Sequence[Condition]], Iterable[NDArray[np.float32]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Lemmatiser:
         is_taught = is_taught if is_taught.any() else found.codes >= 0
         n_forms = np.bincount(distinct_pairs(found.codes[is_taught], forms.codes[is_taught])[0])
         n_usual = max(np.count_nonzero(n_forms > 1), 1)  # a rule for one form is an exception
-        usual = [found.names[code] for code in np.argsort(-n_forms, kind="stable")[:n_usual]]
+        usual = [found.names[code] for code in np.argsort(-n_forms, kind="stable")[:n_usual].tolist()]
         old_rules, n_old = (prior.rules, prior.n_scored) if prior else ([], 0)
         scored = list(dict.fromkeys([*old_rules[:n_old], *usual[:MOST_SCORED], UNCHANGED]))
         rules = list(dict.fromkeys([*scored, *old_rules, *exact.names]))
@@ -159,7 +159,7 @@ class Lemmatiser:
         return table
 
     @cached_property
-    def _edges(self) -> tuple["_Prefixes", "_Prefixes"]:
+    def _edges(self) -> tuple[_Prefixes, _Prefixes]:
         parts = [rule.lower().split("\t") for rule in self.rules[: self.n_scored]]
         return _Prefixes([own[1] for own in parts]), _Prefixes([own[3][::-1] for own in parts])
 

@@ -29,7 +29,7 @@ TAGGED_FIELDS = (Field.UPOS, Field.XPOS, Field.FEATS, Field.LEMMA)  # in the ord
 # Features read sequences of labels as they do guides. The first pass finds its ambiguity classes in place of TAGS.
 TAGS, PREVIOUS, CLASSES, RELATIVES = range(N_SEQUENCES := 4)
 
-Limits = tuple[NDArray[np.int32], NDArray[np.bool_]]  # see `Labeller.label_trees`
+type Limits = tuple[NDArray[np.int32], NDArray[np.bool_]]  # see `Labeller.label_trees`
 
 
 @dataclass(frozen=True, eq=False)

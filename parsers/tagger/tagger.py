@@ -20,7 +20,7 @@ from arcwise.treebank import Field, Strings, word_indices
 
 ALL_BUT_FORM = sum(1 << field for field in TAGGED_FIELDS)
 
-Odds = NDArray[np.float32]
+type Odds = NDArray[np.float32]
 
 
 class Tagging(Stage):

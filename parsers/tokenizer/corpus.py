@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ class Token(NamedTuple):
     words: tuple[str, ...] = ()  # if it is several
 
 
-Sentence: TypeAlias = list[Token]
+type Sentence = list[Token]
 
 
 def read_sentences(batch: Batch, progress: Progress) -> list[Sentence]:

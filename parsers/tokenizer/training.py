@@ -39,7 +39,7 @@ from arcwise.treebank import DEFAULT_OPTIONS, ReadOptions, read_text
 N_PARTS = 20
 N_FOLDS = 4  # for the scores of lengths
 
-Listed = list[Annotated[str, Meta(pattern=r"^\S(.*\S)?$", max_length=200)]]
+type Listed = list[Annotated[str, Meta(pattern=r"^\S(.*\S)?$", max_length=200)]]
 
 
 class ClassifierSettings(TableSettings, frozen=True):

@@ -17,7 +17,7 @@ UNSTOPPED = 0.1  # the least share of sentences that should end in a word
 PUNCTUATED = 0.1  # the share that gets punctuation, in a treebank without
 UD_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
-Rows = list[list[str]]
+type Rows = list[list[str]]
 
 
 def vary_punctuation(job: Job) -> Job:
@@ -25,7 +25,7 @@ def vary_punctuation(job: Job) -> Job:
     trees, random = job.trees, np.random.RandomState(job.seed % 2**32)
     batch, is_mark = trees.batch, find_punctuation(trees.batch)
     if is_mark.any():
-        share, change = UNSTOPPED - 1 + is_mark[batch.starts[1:] - 1].mean(), _without_last_mark
+        share, change = UNSTOPPED - 1 + float(is_mark[batch.starts[1:] - 1].mean()), _without_last_mark
     elif "root" in trees.label_names and set(batch.strings(Field.UPOS)[1]) <= set(UD_TAGS.split()):
         share, change = PUNCTUATED, _with_marks
     else:

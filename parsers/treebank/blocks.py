@@ -11,7 +11,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import BinaryIO, NamedTuple, TypeAlias, TypeGuard, cast
+from typing import BinaryIO, NamedTuple, TypeGuard, cast
 
 from xopen import xopen
 
@@ -33,14 +33,14 @@ class HeldText(ABC):
         """As CoNLL-U in UTF-8."""
 
 
-Source: TypeAlias = FilePath | HeldText
+type Source = FilePath | HeldText
 """A path, "-" for standard input, or a `Doc`."""
 
-Boundary: TypeAlias = Callable[[bytearray, int], int]
+type Boundary = Callable[[bytearray, int], int]
 """(text, how much of it is known to hold no sentence end) -> the offset after its last whole sentence, or 0."""
 
-Chunks: TypeAlias = Iterable[bytes | Pause]
-Cutter: TypeAlias = Callable[[Chunks], Iterator["Block | Pause"]]
+type Chunks = Iterable[bytes | Pause]
+type Cutter = Callable[[Chunks], Iterator["Block | Pause"]]
 
 BLOCK_BYTES = 512 << 10
 MOST_LINES = 250_000  # of one sentence, comments included

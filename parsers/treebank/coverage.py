@@ -11,7 +11,7 @@ LEAST_SHARE, FEWEST_CELLS = 0.3, 20  # a rarer column may well be empty for page
 
 
 def is_empty(column: Strings) -> NDArray[np.bool_]:
-    return np.array([name == "_" for name in column.names], bool)[column.codes]
+    return np.asarray(np.array([name == "_" for name in column.names], bool)[column.codes])
 
 
 def is_annotated(batch: Batch, column: Strings) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePath
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from arcwise._core.text.batch import Field
 from arcwise._core.text.columns import select_columns
@@ -19,7 +19,7 @@ from arcwise.system.files import COMPRESSIONS, FilePath, Output, open_output
 from arcwise.treebank.blocks import Block, Boundary, HeldText, Source, last_line_end, source_name
 from arcwise.treebank.line_map import LineMap
 
-FormatName: TypeAlias = Literal["conllu", "conllx", "malttab", "mst", "text", "lines", "raw"]
+type FormatName = Literal["conllu", "conllx", "malttab", "mst", "text", "lines", "raw"]
 
 
 class Format(NamedTuple):

@@ -1,7 +1,6 @@
 """Scans a translation whose lines are not the input's, so that every message names a line of the input."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,7 @@ from arcwise._core.text.scanner import undecodable_lines
 from arcwise.errors import DataError
 from arcwise.treebank.blocks import Block
 
-LineMap: TypeAlias = NDArray[np.int64]
+type LineMap = NDArray[np.int64]
 """[n_sentences, 3]: where each sentence starts in the translation, and the input's lines with its words and heads."""
 
 

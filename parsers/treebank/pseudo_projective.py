@@ -1,7 +1,7 @@
 """Pseudo-projective trees (Nivre and Nilsson 2005): crossing arcs are lifted, and marked labels tell the way back."""
 
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,9 @@ from arcwise.system.storage import Component
 from arcwise.treebank import Parse, Trees
 from arcwise.treebank.parses import checked_cells
 
-Strategy: TypeAlias = Literal["baseline", "head", "path", "head+path"]
-CoveredRoots: TypeAlias = Literal["none", "ignore", "left", "right", "head"]
-LiftingOrder: TypeAlias = Literal["shortest", "deepest"]
+type Strategy = Literal["baseline", "head", "path", "head+path"]
+type CoveredRoots = Literal["none", "ignore", "left", "right", "head"]
+type LiftingOrder = Literal["shortest", "deepest"]
 
 LIFT_MARK, PATH_MARK = "|", "%"
 COVERED_NAME = "null"  # stands where the head's label would
@@ -60,7 +60,7 @@ class Lowering:
         """For each marked label."""
         return np.equal(self.meanings[:, _ORIGIN], Origin.COVERED)
 
-    def merged(self, marked_names: list[str], other: "Lowering", other_marked_names: list[str]) -> "Lowering":
+    def merged(self, marked_names: list[str], other: Lowering, other_marked_names: list[str]) -> Lowering:
         """For this one's marked labels, followed by those that only the other has."""
         names = list(dict.fromkeys(self.names + other.names))
         codes = np.array([names.index(name) for name in other.names])

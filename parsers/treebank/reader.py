@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +41,7 @@ from arcwise.treebank.line_map import scan_mapped
 from arcwise.treebank.named import is_named, split_file
 from arcwise.treebank.prose import PROSE_BYTES, Tokenizing, cut_prose, is_conll
 
-Result = TypeVar("Result")
-Sources: TypeAlias = Source | Iterable[Source]
+type Sources = Source | Iterable[Source]
 
 _SOURCE_TYPES = str, os.PathLike, HeldText
 
@@ -116,7 +114,7 @@ def cutter(source: Source, options: ReadOptions, number: int = 0, n_sources: int
     return cut
 
 
-def map_blocks(
+def map_blocks[Result](
     blocks: Iterable[Block | Pause], function: Callable[[Batch], Result], options: ReadOptions, workers: Workers
 ) -> Iterator[Result]:
     if options.block_bytes < BLOCK_BYTES:
@@ -130,7 +128,7 @@ def _as_columns(block: Block | Pause, options: ReadOptions) -> Block | Pause:
     return block._replace(text=bytearray(_scan(block, options).text), place=None)
 
 
-def _process(function: Callable[[Batch], Result], options: ReadOptions, block: Block) -> Result:
+def _process[Result](function: Callable[[Batch], Result], options: ReadOptions, block: Block) -> Result:
     _keep_freed_memory()
     return function(_scan(block, options))
 
@@ -172,7 +170,7 @@ def _keep_freed_memory() -> None:
     bytes(31 << 20)  # glibc goes no higher than 32 MB
 
 
-def map_batches(
+def map_batches[Result](
     sources: Sources,
     function: Callable[[Batch], Result],
     options: ReadOptions = DEFAULT_OPTIONS,
@@ -200,7 +198,7 @@ def read_treebank(sources: Sources, options: ReadOptions = DEFAULT_OPTIONS) -> B
     return Batch.concatenate(read_batches(sources, options))
 
 
-def map_text(
+def map_text[Result](
     text: str | bytes,
     function: Callable[[Batch], Result],
     options: ReadOptions = DEFAULT_OPTIONS,

@@ -30,21 +30,21 @@ class Trees:
     label_names: list[str]  # sorted
 
     @staticmethod
-    def from_columns(batch: Batch) -> "Trees":
+    def from_columns(batch: Batch) -> Trees:
         """Of text that is known to hold trees."""
         return Trees(batch, batch.heads(), *_labels(batch))
 
-    def select(self, indices: Sequence[int] | NDArray[np.integer]) -> "Trees":
+    def select(self, indices: Sequence[int] | NDArray[np.integer]) -> Trees:
         """These sentences, in this order, with the same label codes."""
         words = word_indices(self.batch.starts, indices)
         return Trees(self.batch.select(indices), self.heads[words], self.labels[words], self.label_names)
 
-    def with_label_names(self, names: list[str]) -> "Trees":
+    def with_label_names(self, names: list[str]) -> Trees:
         """The same trees, coded by a list that has all their labels."""
         return Trees(self.batch, self.heads, recoded(Strings(self.labels, self.label_names), names), names)
 
     @staticmethod
-    def concatenate(parts: Sequence["Trees"]) -> "Trees":
+    def concatenate(parts: Sequence[Trees]) -> Trees:
         names = sorted({name for part in parts for name in part.label_names})
         heads = np.concatenate([part.heads for part in parts])
         labels = np.concatenate([part.with_label_names(names).labels for part in parts])
@@ -140,7 +140,7 @@ def find_faults(batch: Batch, partial: bool, job: str = "training") -> Iterator[
 def is_on_cycle(heads: NDArray[np.int32], starts: NDArray[np.int32]) -> NDArray[np.bool_]:
     """Pointer doubling: after as many steps as a sentence has words, only the root and cycles are reached."""
     root, lengths = len(heads), np.diff(starts)
-    ancestors = np.append(np.where(heads > 0, np.repeat(starts[:-1], lengths) + heads - 1, root), root)
+    ancestors = np.concatenate([np.where(heads > 0, np.repeat(starts[:-1], lengths) + heads - 1, root), [root]])
     for _ in range(int(lengths.max(initial=0)).bit_length()):
         ancestors = ancestors[ancestors]
     is_reached = np.zeros(root + 1, bool)

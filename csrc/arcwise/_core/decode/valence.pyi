@@ -1,9 +1,7 @@
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-_Tables: TypeAlias = tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]
+type _Tables = tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]
 
 def expect(
     tags: NDArray[np.int32], starts: NDArray[np.int32], scores: _Tables, distance: NDArray[np.float64]

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +8,8 @@ from arcwise._core.scoring.weights import Scorer
 from arcwise._core.scoring.words import Words
 
 # Vectors have one row for each row of `Words.table`, and may be a slice of the columns of a larger array.
-_Floats: TypeAlias = NDArray[np.float32]
-_Slot: TypeAlias = tuple[int, _Floats]  # a register of the program, and the rows that it chooses among
+type _Floats = NDArray[np.float32]
+type _Slot = tuple[int, _Floats]  # a register of the program, and the rows that it chooses among
 
 def use_vector_path(name: str) -> None: ...
 

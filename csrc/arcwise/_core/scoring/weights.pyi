@@ -1,12 +1,12 @@
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.scoring.program import Program
 
-_Templates: TypeAlias = Sequence[tuple[int, Sequence[tuple[int, int]]]]
+type _Templates = Sequence[tuple[int, Sequence[tuple[int, int]]]]
 
 def vector_paths() -> list[str]: ...
 def use_vector_path(name: str) -> None: ...

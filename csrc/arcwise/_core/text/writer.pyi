@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ class Strings(NamedTuple):
     codes: NDArray[np.int32]
     names: Sequence[str]
 
-Column: TypeAlias = NDArray[np.int32] | Strings
+type Column = NDArray[np.int32] | Strings
 
 def render(
     batch: Batch,
