@@ -12,8 +12,8 @@ from arcwise.errors import DataError, UsageError
 from arcwise.learning.job import Job
 from arcwise.pipeline import AFRESH, Doc, Stage, run
 from arcwise.progress import SILENT
+from arcwise.system.helpers import Helpers
 from arcwise.system.storage import Component
-from arcwise.system.threads import Threads
 from arcwise.treebank import Batch, Field, Parse, Strings, word_indices
 
 MOST_HELD_OUT_WORDS = 10_000
@@ -49,19 +49,26 @@ def predict_fold(job: Job, learn: Learn, fold: Fold) -> Predictions:
     return of_parse(doc.parse) if doc.parse and Field.HEAD in stage.writes else dict(doc.tags)
 
 
-def cross_predict(job: Job, learn: Learn, n_folds: int, task: str) -> Doc:
-    """The training data with each fold's predictions. Folds run in threads or on the job's cluster."""
+def cross_predict(job: Job, learn: Learn, n_folds: int, task: str, meanwhile: Callable[[], None] = lambda: None) -> Doc:
+    """The training data with each fold's predictions. Folds run in threads or on the job's cluster.
+
+    The caller's thread does `meanwhile` before it joins in.
+    """
     folds = split_folds(job.train.batch, n_folds)
     phases = [f"fold {number}" for number in range(len(folds))]
     done = {phase: _recalled(saved) for phase in phases if (saved := job.recall(phase))}
     left = {phase: fold for phase, fold in zip(phases, folds, strict=True) if phase not in done}
     predict = partial(predict_fold, Job(job.train, seed=job.seed, weights=job.weights, prior=job.prior), learn)
-    job.progress.start(task, len(left), "folds")
-    for phase, predictions in zip(left, (job.cluster or Threads(job.threads)).map(predict, left.values()), strict=True):
-        done[phase] = predictions
-        job.progress.advance(1)
-        if job.checkpoint:
-            job.checkpoint.keep(job.scope + phase, _stored(predictions))
+    with Helpers(job.threads) as helpers:
+        tasks = [partial(predict, fold) for fold in left.values()]
+        results = job.cluster.map(predict, left.values()) if job.cluster else helpers.start(tasks)
+        meanwhile()
+        job.progress.start(task, len(left), "folds")
+        for phase, predictions in zip(left, results, strict=True):
+            done[phase] = predictions
+            job.progress.advance(1)
+            if job.checkpoint:
+                job.checkpoint.keep(job.scope + phase, _stored(predictions))
     return join_folds(job.train, folds, [done[phase] for phase in phases])
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from arcwise._core.scoring.shortcut import Imitation
@@ -58,6 +59,11 @@ def with_shortcuts(originals: Sequence[Original], lessons: Lessons, use: Use) ->
         _calibrated(own, quick, scorer.leads) if quick and isinstance(scorer, Imitation) else own.linear
         for own, quick, scorer in zip(originals, quicks, imitate(N_EPOCHS + 1, learns=False), strict=True)
     ]
+
+
+def without_shortcuts[S: Struct](settings: S) -> S:
+    parts = {name: own for name, own in structs.asdict(settings).items() if isinstance(own, ChoiceSettings)}
+    return structs.replace(settings, **{name: structs.replace(own, shortcut=[]) for name, own in parts.items()})
 
 
 def _untrained(original: Original, lessons: Lessons) -> Linear | None:

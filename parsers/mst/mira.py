@@ -1,21 +1,22 @@
 """One epoch of MIRA over a graph parser's parts, shared among threads."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.graph.mira import Mira
+from arcwise._core.graph.mira import Mira, Queue
 from arcwise.learning import Epoch, Job
 from arcwise.learning.scores import find_punctuation
 from arcwise.mst.parser import MstParser
 from arcwise.mst.settings import Settings
+from arcwise.system.helpers import Helpers
 
 
 class PartTrainer:
-    def __init__(self, settings: Settings, job: Job, pool: ThreadPoolExecutor) -> None:
-        self.settings, self.pool, self.n_workers = settings, pool, min(job.threads, settings.minibatch)
+    def __init__(self, settings: Settings, job: Job, helpers: Helpers) -> None:
+        self.settings, self.helpers, self.n_workers = settings, helpers, min(job.threads, settings.minibatch)
         self.annotated = job.trees.heads
         is_counted = settings.punctuation_loss or ~find_punctuation(job.trees.batch)
         self.losses = ((self.annotated >= 0) & is_counted).astype(np.uint8)
@@ -32,9 +33,6 @@ class PartTrainer:
         for start in range(0, len(order), settings.minibatch):
             sentences = order[start : start + settings.minibatch]
             distinct = np.unique(sentences)  # a weighted sentence may come twice, and two threads must not share it
-            dealt = distinct[np.argsort(lengths[distinct])]
-            others = [self.pool.submit(workers[i].find_rivals, dealt[i::n_workers].copy()) for i in range(1, n_workers)]
-            workers[0].find_rivals(dealt[::n_workers].copy())
-            for other in others:
-                other.result()
+            queue = Queue(distinct[np.argsort(-lengths[distinct])])  # the longest first, so that threads end together
+            list(self.helpers.start([partial(worker.find_rivals, queue) for worker in workers]))
             workers[0].update(sentences, settings.largest_step)

@@ -1,7 +1,6 @@
 """Trains the graph parser: first its pruner, then its parts and the labeller side by side, then its confidence."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -35,6 +34,7 @@ from arcwise.mst.search import USUAL_ITERATIONS, Search
 from arcwise.mst.settings import Settings as Settings
 from arcwise.syntax.linear_labeller import LabelModel
 from arcwise.syntax.unique_labels import choose_unique_labels
+from arcwise.system.helpers import Helpers
 from arcwise.treebank import Trees
 from arcwise.treebank.pseudo_projective import lift
 
@@ -95,8 +95,8 @@ def train(settings: Settings, job: Job) -> MstParser:
     calibrator = Calibrator(job, settings.epochs if settings.calibrate and (job.dev or not prior) else 0, load)
     search, lessons = parser.search, Lessons.of(layout, job, settings)
     parser = _train_pruner(replace(parser, search=search.for_judging()), settings, lessons, calibrator)
-    with ThreadPoolExecutor(job.threads) as pool:
-        trainer = PartTrainer(settings, job, pool)
+    with Helpers(job.threads) as helpers:
+        trainer, is_whole = PartTrainer(settings, job, helpers), _has_all_heads(trees)
         bases: list[tuple[Fold, Linear]] = []
         if parser.search.decoder == "rerank" and not prior:
             parser.parts["arcs"], bases = train_bases(parser, settings, lessons, trainer)
@@ -108,11 +108,14 @@ def train(settings: Settings, job: Job) -> MstParser:
         def learn(number: int) -> None:
             epoch = lessons.draw(number)
             order = calibrator.lesson(epoch, averaged)
+            label = partial(parser.labels.kernel.label_trees, epoch.words, gold=trees.labels, seed=epoch.seed)
+            labelling = helpers.start([partial(label, trees.heads, order[is_whole[order]])])
             for fold, arcs in bases:
                 trainer.learn(replace(parser, parts=parser.parts | {"arcs": arcs}), epoch, order[np.isin(order, fold)])
             if not bases:
                 trainer.learn(parser, epoch, order)
-            parser.labels.kernel.label_trees(epoch.words, trainer.gold, order, trees.labels, epoch.seed)
+            next(labelling)
+            label(trainer.gold, order[~is_whole[order]])  # as the parts have completed them
 
         learners = [linear for linear in parser.parts.values() if linear.is_learning] + [parser.labels.linear]
         finish = partial(_with_shortcut, settings=settings, lessons=lessons, prior=prior)
@@ -120,9 +123,12 @@ def train(settings: Settings, job: Job) -> MstParser:
         return replace(calibrator.calibrated(best), search=search)
 
 
+def _has_all_heads(trees: Trees) -> NDArray[np.bool_]:
+    return np.logical_and.reduceat(trees.heads >= 0, trees.batch.starts[:-1])
+
+
 def _with_shortcut(parser: MstParser, settings: Settings, lessons: Lessons, prior: MstParser | None) -> MstParser:
-    heads = lessons.job.trees.heads
-    is_whole = np.logical_and.reduceat(heads >= 0, lessons.job.trees.batch.starts[:-1])
+    heads, is_whole = lessons.job.trees.heads, _has_all_heads(lessons.job.trees)
 
     def label(scorers: Sequence[Scorer], words: Words, sentences: NDArray[np.int32]) -> None:
         parser.labels.labeller(scorers[0]).label_trees(words, heads, sentences[is_whole[sentences]])

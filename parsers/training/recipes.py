@@ -1,8 +1,9 @@
 """How to train a model, apart from the data."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,6 +13,7 @@ import numpy as np
 from arcwise.errors import UsageError
 from arcwise.learning import Job
 from arcwise.learning.folds import cross_predict
+from arcwise.learning.shortcuts import without_shortcuts
 from arcwise.models.model import Model, load_parser
 from arcwise.models.registry import KINDS, PARSERS
 from arcwise.pipeline import AFRESH, Doc, Stage, Step, run
@@ -131,16 +133,24 @@ class Recipe:
 
 def prepare(plans: Iterable[Plan], job: Job, prior: Model | None = None) -> tuple[list[Step], Job]:
     """Trains the stages before a parser, and gives the job with the tags that they would give to unseen text."""
-    steps = []
+    steps: list[Step] = []
+    pending: list[Callable[[], Step]] = []
+
+    def train_pending() -> None:
+        while pending:
+            steps.append(pending.pop(0)())
+
     for plan in plans:
-        steps.append(step := plan.train(job, prior))
+        pending.append(partial(plan.train, job, prior))
         if plan.kind == "tokenizer":  # later stages learn from the treebank's own words
             job = vary_punctuation(job) if plan.settings.variation else job
             continue
         old = prior.step(plan.name) if prior else None
         folds = replace(job, prior=old.stage if old else None, cluster=None).within(plan.name)
-        train = cross_predict(folds, plan.learn, plan.settings.folds, f"folds of the {plan.name}")
-        job = replace(job, train=_with_every_tag(train), dev=job.dev and run([step.stage], job.dev, AFRESH))
+        learn = plan._replace(settings=without_shortcuts(plan.settings)).learn  # a fold tags too little to repay them
+        train = cross_predict(folds, learn, plan.settings.folds, f"folds of the {plan.name}", train_pending)
+        job = replace(job, train=_with_every_tag(train), dev=job.dev and run([steps[-1].stage], job.dev, AFRESH))
+    train_pending()
     return steps, job
 
 

@@ -3,6 +3,9 @@ from numpy.typing import NDArray
 
 from arcwise._core.graph.graph_run import GraphRun
 
+class Queue:
+    def __init__(self, sentences: NDArray[np.int32]) -> None: ...
+
 class Mira:
     def __init__(
         self,
@@ -13,5 +16,5 @@ class Mira:
         rivals: NDArray[np.int32],
         seed: int,
     ) -> None: ...
-    def find_rivals(self, sentences: NDArray[np.int32]) -> None: ...
+    def find_rivals(self, queue: Queue) -> None: ...
     def update(self, sentences: NDArray[np.int32], largest_step: float) -> None: ...

@@ -3,6 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libcpp.algorithm cimport copy
+from libcpp.atomic cimport atomic
 from libcpp.vector cimport vector
 
 from arcwise._core.decode.arcs cimport Arc, cross
@@ -18,6 +19,18 @@ from arcwise._core.scoring.words cimport NONE, ROOT, length_of
 
 cdef enum:
     N_PASSES = 3  # of Hildreth's method over k rivals
+
+
+@cython.final
+cdef class Queue:
+    """Sentences, each for the first thread that is free."""
+
+    cdef const int32_t[::1] sentences
+    cdef atomic[Py_ssize_t] n_taken
+
+    def __init__(self, sentences):
+        self.sentences = sentences
+        self.n_taken.store(0)
 
 
 @cython.final
@@ -47,12 +60,12 @@ cdef class Mira:
             raise ValueError("expected one head for each word")
         self.learning = sum([1 << kind for kind, scorer in enumerate(self.scoring.scorers) if isinstance(scorer, Learner)])
 
-    def find_rivals(self, const int32_t[::1] sentences):
+    def find_rivals(self, Queue queue not None):
         """Changes no weight, so threads can share a minibatch."""
         cdef Py_ssize_t i
         with nogil:
-            for i in range(sentences.shape[0]):
-                self.search(sentences[i])
+            while (i := queue.n_taken.fetch_add(1)) < queue.sentences.shape[0]:
+                self.search(queue.sentences[i])
 
     def update(self, const int32_t[::1] sentences, double largest_step):
         """Makes the least change that puts each gold tree ahead of its rivals by their numbers of errors."""
@@ -128,6 +141,8 @@ cdef class Mira:
                 self.list_parts(kind, gold, rival, n, 1)
                 n_gold = self.parts.size()
                 self.list_parts(kind, rival, gold, n, -1)
+                if kind != ARCS and kind != CROSSINGS:
+                    n_gold = self.drop_shared_parts(n_gold)
                 if not self.learning >> kind & 1:
                     score_parts(<Scorer>self.scoring.by_kind[kind], self.scoring.lanes, self.parts.data(), self.parts.size())
                     for i in range(self.parts.size()):
@@ -143,6 +158,22 @@ cdef class Mira:
             if (kinds & self.learning) >> kind & 1:
                 (<Learner>self.scoring.by_kind[kind]).commit(step)
         return step
+
+    cdef size_t drop_shared_parts(self, size_t n_gold) noexcept nogil:
+        """Those that both trees have would cancel out. Returns how many of the gold tree's, which come first, remain."""
+        cdef Part* parts = self.parts.data()
+        cdef size_t n_parts = self.parts.size(), i = 0, j
+        while i < n_gold:
+            for j in range(n_gold, n_parts):
+                if is_same(parts[i], parts[j]):
+                    n_gold, n_parts = n_gold - 1, n_parts - 2
+                    parts[j], parts[i] = parts[n_parts + 1], parts[n_gold]
+                    parts[n_gold] = parts[n_parts]
+                    break
+            else:
+                i += 1
+        self.parts.erase(self.parts.begin() + n_parts, self.parts.end())
+        return n_gold
 
     cdef int list_parts(self, int32_t kind, const int32_t* heads, const int32_t* others, int32_t n, float sign) except -1 nogil:
         """Adds the parts of a tree, but for some that the other tree is sure to have too."""
@@ -204,6 +235,10 @@ cdef class Mira:
                 elif kind == SEQUENCES:
                     self.parts.push_back(Part(word, NONE, NONE, NONE, sequence, 0, sign))
         return 0
+
+
+cdef inline bint is_same(const Part& a, const Part& b) noexcept nogil:
+    return a.dep == b.dep and a.head == b.head and a.sibling == b.sibling and a.other == b.other and a.detail == b.detail
 
 
 cdef inline void tick(Learner learner) noexcept nogil:

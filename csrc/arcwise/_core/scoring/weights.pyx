@@ -21,6 +21,7 @@ cdef extern from "scoring/vector.h" nogil:
         int (*best_index)(const float*, const float*, int) noexcept nogil
 
     const VectorPath** VECTOR_PATHS
+    void prefetch "__builtin_prefetch"(const void*)
     void prefetch_rows(const void* table, size_t unit, const uint32_t* rows, int n_templates, int n_lanes)
 
 cdef enum:
@@ -170,6 +171,8 @@ cdef class Learner(Scorer):
         for template in range(self.n_templates):
             row = lanes.rows[template * LANES + lane]
             if row != self.hashing.zero_row:
+                prefetch(self.current + row + output)
+                prefetch(self.changes + row + output)
                 self.pending.push_back((row + output) * 2 + (not is_gold))
         return 0
 
