@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 
 from arcwise.cli.signals import handle_signals
 from arcwise.cli.streams import drop_unwritable_output, secure_streams
@@ -21,4 +22,5 @@ def main() -> None:
         app(prog_name="arcwise")
     finally:
         drop_unwritable_output()
-        gc.freeze()  # spares the interpreter a last search through every object
+        if "torch" not in sys.modules:  # its Triton would report the objects that are left as leaks
+            gc.freeze()  # spares the interpreter a last search through every object

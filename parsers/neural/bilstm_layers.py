@@ -107,9 +107,9 @@ class BiLstmEncoder(Encoder):
         rows = rows * (torch.rand(rows.shape).numpy() >= share) if share else rows
         is_own = (rows > 0) & (rows < len(self.embeddings))
         firsts = np.append(0, is_own.sum(axis=1).cumsum()[:-1])
-        used, places = torch.unique(batch.tensor(rows[is_own]), return_inverse=True)
-        table = functional.embedding(used, self.embeddings, sparse=True)
-        sums = GAIN * functional.embedding_bag(places, table, batch.tensor(firsts), mode="sum")
+        used, places = np.unique(rows[is_own], return_inverse=True)
+        table = functional.embedding(batch.tensor(used), self.embeddings, sparse=True)
+        sums = GAIN * functional.embedding_bag(batch.tensor(places), table, batch.tensor(firsts), mode="sum")
         if self.pretrained is not None:
             sums = sums + self.pretrained(batch.tensor((rows[:, SPELLING] - len(self.embeddings) + 1).clip(0)))
         return (sums / (1 - share)).clamp(-LIMIT, LIMIT).view(*batch.indices.shape, -1)

@@ -14,7 +14,7 @@ from arcwise.neural.bilstm_layers import BiLstmEncoder
 from arcwise.neural.extras import require_transformers
 from arcwise.neural.layers import Floats
 from arcwise.neural.minibatch import Minibatch, choose_device, low_precision, split_by_size
-from arcwise.neural.network import Encoder, Network, to_array
+from arcwise.neural.network import Encoder, Network
 from arcwise.pipeline import Doc
 from arcwise.system.storage import Component
 from arcwise.treebank import Batch, word_indices
@@ -60,19 +60,24 @@ class DeviceRuntime:
     def _run_together(self, blocks: tuple[Words, ...]) -> list[dict[str, Floats]]:
         words = self.layout.extract(Doc(Batch.concatenate(block.batch for block in blocks if block.batch)))
         np.concatenate([block.table for block in blocks], out=words.table)
+        try:
+            with torch.inference_mode(), low_precision(self.device):
+                vectors = {name: rows.cpu().numpy() for name, rows in self._project(words).items()}
+        except torch.OutOfMemoryError as error:
+            raise UsageError(f"{self.device} ran out of memory; parse with --device cpu") from error
+        stops = np.cumsum([len(block.table) for block in blocks]).tolist()
+        return [{name: rows[a:b] for name, rows in vectors.items()} for a, b in zip([0, *stops], stops, strict=False)]
+
+    def _project(self, words: Words) -> dict[str, torch.Tensor]:
+        """The rows stay on the device until all are there, so that it never waits for a copy."""
         token_starts, vectors = words.starts + 2 * np.arange(len(words.starts), dtype=np.int32), {}
         sizes = self.network.encoder.read(words)
         order = np.argsort(sizes, kind="stable").astype(np.int32)
         for sentences in split_by_size(order, sizes[order], MOST_PLACES):
             batch = Minibatch(words, sentences, self.device)
-            try:
-                with torch.inference_mode(), low_precision(self.device):
-                    found = {name: to_array(batch.tokens(rows)) for name, rows in self.network(batch).items()}
-            except torch.OutOfMemoryError as error:
-                raise UsageError(f"{self.device} ran out of memory; parse with --device cpu") from error
-            for name, rows in found.items():
+            places = batch.tensor(word_indices(token_starts, sentences))
+            for name, rows in self.network(batch).items():
                 if name not in vectors:
-                    vectors[name] = np.empty((len(words.table), rows.shape[1]), np.float32)
-                vectors[name][word_indices(token_starts, sentences)] = rows
-        stops = np.cumsum([len(block.table) for block in blocks]).tolist()
-        return [{name: rows[a:b] for name, rows in vectors.items()} for a, b in zip([0, *stops], stops, strict=False)]
+                    vectors[name] = torch.empty(len(words.table), rows.shape[2], device=self.device)
+                vectors[name][places] = batch.tokens(rows).float()
+        return vectors

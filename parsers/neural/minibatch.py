@@ -36,7 +36,9 @@ class Minibatch:
 
     def tensor(self, values: NDArray[Any]) -> torch.Tensor:
         """On the device, with whole numbers as PyTorch wants its indices."""
-        return torch.from_numpy(values.astype(np.int64) if values.dtype.kind in "iu" else values).to(self.device)
+        values = values.astype(np.int64) if values.dtype.kind in "iu" else values
+        # CUDA has taken its copy of ordinary memory when this returns, so there is no need to wait for earlier work.
+        return torch.from_numpy(values).to(self.device, non_blocking=self.device.type == "cuda")
 
     def padded(self, values: NDArray[Any], padding: int = -1) -> torch.Tensor:
         """[sentence, word] from a value for each of the epoch's words."""
