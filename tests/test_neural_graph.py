@@ -105,7 +105,7 @@ def test_a_stored_network_computes_what_it_learned(architecture, tmp_path):
     layout = Layout(Lexicon.collect(doc))
     if architecture == "bilstm":
         settings = Recipe.of("mst", "neural").last.settings.network
-        encoder = BiLstmEncoder.for_training(settings, layout, doc, None, reads_lemmas=True)
+        encoder = BiLstmEncoder.for_training(settings, layout, doc, None, None)
         for weight in encoder.parameters():
             weight.data *= 3  # untrained values would be too small for bytes
     else:

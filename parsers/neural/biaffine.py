@@ -66,7 +66,7 @@ class Biaffine(nn.Module):
         head_term, head_factor = batch.take(vectors["label_heads"], own.firsts + gold_heads[own.words] + 1).chunk(2, 1)
         dep_term, dep_factor = batch.take(vectors["label_deps"], own.tokens).chunk(2, 1)
         hidden = torch.cat([(head_term + dep_term).relu(), head_factor * dep_factor], dim=1)
-        scores = self.labels(functional.dropout(hidden, self.settings.dropout))
+        scores = self.labels(batch.dropout(hidden, self.settings.dropout))
         labels = batch.tensor(np.where(own.is_own, gold_labels[own.words], UNKNOWN))
         naming = functional.cross_entropy(
             scores, labels, ignore_index=UNKNOWN, reduction="sum", label_smoothing=smoothing

@@ -11,11 +11,12 @@ from torch.nn import functional
 
 from arcwise._core.scoring.words import Words
 from arcwise.features import Layout, Lexicon
-from arcwise.neural.bilstm import N_GATES
+from arcwise.neural.bilstm import N_GATES, layers_of
 from arcwise.neural.inputs import SPELLING, Inputs
 from arcwise.neural.layers import STEPS, store_dense, weights_of
 from arcwise.neural.minibatch import Minibatch
-from arcwise.neural.network import Encoder, SharedDropout, assign, to_array
+from arcwise.neural.network import Encoder, assign, to_array
+from arcwise.neural.relatives import Relatives
 from arcwise.neural.settings import NetworkSettings
 from arcwise.neural.word_vectors import read_vectors
 from arcwise.pipeline import Doc
@@ -26,12 +27,12 @@ GAIN = 4.0  # embeddings are used this much larger than they are kept, and so le
 
 
 class BiLstmEncoder(Encoder):
-    is_bounded = True
-    words_per_thread = 400
+    is_bounded = is_small = True
+    words_per_thread = 150
 
     def __init__(self, inputs: Inputs, n_embedded: int, hidden: int, n_layers: int) -> None:
         super().__init__()
-        self.inputs, self.width = inputs, 2 * hidden
+        self.inputs, self.width, self.n_bare = inputs, 2 * hidden, n_embedded * inputs.are_for_tags
         self.embeddings = nn.Parameter(torch.zeros(1, n_embedded))
         self.pretrained: nn.Sequential | None = None
         # PyTorch's fast kernels take padded sentences only, so the second LSTM of a pair reads them reversed.
@@ -39,11 +40,11 @@ class BiLstmEncoder(Encoder):
             nn.LSTM(self.width if number > 1 else n_embedded, hidden, batch_first=True)
             for number in range(2 * n_layers)
         )
-        self.input_dropout, self.dropout = 0.0, SharedDropout(0)
+        self.input_dropout = self.dropout = 0.0
 
     @classmethod
     def stored(cls, component: Component, layout: Layout) -> Self:
-        table, layers = component.arrays["embeddings"], [weights_of(part) for part in component.parts.values()]
+        table, layers = component.arrays["embeddings"], [weights_of(part) for part in layers_of(component)]
         encoder = cls(Inputs.load(component, layout), table.shape[1], len(layers[0][1]) // N_GATES, len(layers) // 2)
         encoder.embeddings = nn.Parameter(torch.tensor(table * np.float32(LIMIT / STEPS / GAIN)))
         for number, (lstm, (weight, bias)) in enumerate(zip(encoder.lstms, layers, strict=True)):
@@ -55,14 +56,16 @@ class BiLstmEncoder(Encoder):
 
     @classmethod
     def for_training(
-        cls, settings: NetworkSettings, layout: Layout, doc: Doc, prior: Component | None, *, reads_lemmas: bool
+        cls, settings: NetworkSettings, layout: Layout, doc: Doc, prior: Component | None, to_tag: Doc | None
     ) -> Self:
+        """`doc` has the words to know, and `to_tag` is the treebank whose tags the network is to learn, if any."""
         if prior:
             encoder = cls.stored(prior, layout)
         else:
-            inputs = Inputs(layout, settings.affixes, reads_lemmas=reads_lemmas)
+            relatives = None if to_tag is None else Relatives.collect(layout.lexicon, to_tag)
+            inputs = Inputs(layout, settings.affixes, reads_lemmas=to_tag is None, relatives=relatives)
             encoder = cls(inputs, settings.embedding, settings.hidden, settings.layers)
-        encoder.input_dropout, encoder.dropout.share = settings.input_dropout, settings.dropout
+        encoder.input_dropout, encoder.dropout = settings.input_dropout, settings.dropout
         keys = encoder.inputs.frequent_keys(layout.extract(doc))
         keys = keys[~np.isin(keys, encoder.inputs.keys)]
         rows = torch.randn(len(keys), encoder.embeddings.shape[1]) * (0 if prior else 0.05 / GAIN)
@@ -88,7 +91,7 @@ class BiLstmEncoder(Encoder):
         return np.diff(words.starts)
 
     def forward(self, batch: Minibatch) -> Tensor:
-        values = self._embed(batch)
+        values = embedded = self._embed(batch)
         n_sentences, longest = batch.is_word.shape
         places = np.where(batch.is_word, batch.lengths[:, None] - 1 - np.arange(longest), np.arange(longest))
         mirrored = batch.tensor((places + longest * np.arange(n_sentences)[:, None]).ravel())
@@ -97,14 +100,14 @@ class BiLstmEncoder(Encoder):
             return rows.flatten(0, 1).index_select(0, mirrored).view(n_sentences, longest, -1)
 
         for forward, backward in zip(self.lstms[::2], self.lstms[1::2], strict=True):
-            values = self.dropout(values)
+            values = batch.dropout(values, self.dropout)
             values = torch.cat([forward(values)[0], mirror(backward(mirror(values))[0])], dim=2)
-        return values
+        return torch.cat([values, (embedded / LIMIT).to(values.dtype)], dim=2) if self.n_bare else values
 
     def _embed(self, batch: Minibatch) -> Tensor:
         rows = (self.rows[batch.indices] * batch.is_word[..., None]).reshape(batch.indices.size, -1)
-        share = self.input_dropout * self.training
-        rows = rows * (torch.rand(rows.shape).numpy() >= share) if share else rows
+        share = self.input_dropout if batch.random else 0
+        rows = rows * (batch.random.random(rows.shape, np.float32) >= share) if batch.random else rows
         is_own = (rows > 0) & (rows < len(self.embeddings))
         firsts = np.append(0, is_own.sum(axis=1).cumsum()[:-1])
         used, places = np.unique(rows[is_own], return_inverse=True)
@@ -120,7 +123,10 @@ class BiLstmEncoder(Encoder):
             table = torch.cat([table, self.pretrained[1](self.pretrained.get_parameter("0.weight")[1:])])
         embeddings = np.rint(to_array(table).clip(-LIMIT, LIMIT) * (STEPS / LIMIT)).astype(np.int8)
         layers = {str(n): _store(list(lstm.parameters()), 1 if n > 1 else LIMIT) for n, lstm in enumerate(self.lstms)}
-        return Component("bilstm", dict(self.inputs.meta), {"keys": self.inputs.keys, "embeddings": embeddings}, layers)
+        component = self.inputs.component("bilstm")
+        component.arrays["embeddings"] = embeddings
+        component.parts.update(layers)
+        return component
 
 
 def _store(parameters: Sequence[Tensor], input_range: float) -> Component:

@@ -20,10 +20,14 @@ def train(settings: Settings, job: Job) -> Parser:
 
     job = with_dev(job) if settings.calibrate and job.stream else job
     settings, known, prior = fitted(settings, job), known_text(job), prior_network(job)
-    layout = layout_for(settings, known)
+    layout = layout_for(settings, job, known.train)
     with torch_session(settings, job) as device:
         encoder = BiLstmEncoder.for_training(
-            settings.network, layout, known.train, prior and prior.part("encoder"), reads_lemmas=not settings.tagging
+            settings.network,
+            layout,
+            known.train,
+            prior and prior.part("encoder"),
+            job.train if settings.tagging else None,
         )
         lessons = Lessons.of(layout, job, settings)
         return train_biaffine(encoder, settings.network.dropout, settings, lessons, known, device)

@@ -10,6 +10,7 @@ from arcwise._core.scoring.embedding import Rows
 from arcwise._core.scoring.words import Attribute, Words, hash_text
 from arcwise.features import WHOLE_FIELDS, Layout
 from arcwise.features.compiler import read_cut
+from arcwise.neural.relatives import RELATIVES, WHOLE, Relatives
 from arcwise.system.storage import Component
 from arcwise.treebank import Field
 
@@ -21,14 +22,19 @@ FORM = 1
 
 
 class Inputs:
-    def __init__(self, layout: Layout, affixes: Sequence[str], *, reads_lemmas: bool) -> None:
+    def __init__(
+        self, layout: Layout, affixes: Sequence[str], *, reads_lemmas: bool, relatives: Relatives | None = None
+    ) -> None:
+        self.layout, self.relatives, self.are_for_tags = layout, relatives, relatives is not None
         self.meta = {"affixes": list(affixes), "reads_lemmas": reads_lemmas}
         lexicon = layout.lexicon
-        self.columns = [layout.column(Field.FORM, Attribute.PREFIX, 1000), layout.column(Field.FORM)]
+        self.columns = [layout.column(Field.FORM, Attribute.PREFIX, WHOLE), layout.column(Field.FORM)]
         self.columns += [layout.column(Field.LEMMA)] if reads_lemmas else []
-        self._affixes = range(len(self.columns), len(self.columns) + len(affixes))
+        first_affix = len(self.columns)
         for cuts in (tuple(map(read_cut, affix.split(":"))) for affix in affixes):
             self.columns.append(layout.column(Field.FORM, *(cuts[0][:2] if len(cuts) == 1 else (Attribute.CUT, cuts))))
+        self.columns += [layout.column(Field.FORM, part) for part in (Attribute.STEM, Attribute.REST) if relatives]
+        self._affixes = range(first_affix, len(self.columns))
         self.columns.append(layout.column(Field.FORM, Attribute.SHAPE))
         self.columns += [layout.column(WHOLE_FIELDS[name]) for name in lexicon.filled if name[1:] == "pos"]
         self.columns += [layout.column(Field.FEATS)] if lexicon.attributes else []
@@ -39,9 +45,15 @@ class Inputs:
 
     @classmethod
     def load(cls, component: Component, layout: Layout) -> Self:
-        inputs = cls(layout, component.get("affixes", list[str]), reads_lemmas=component.get("reads_lemmas", bool))
+        relatives = Relatives.load(component.parts[RELATIVES]) if RELATIVES in component.parts else None
+        affixes, reads_lemmas = component.get("affixes", list[str]), component.get("reads_lemmas", bool)
+        inputs = cls(layout, affixes, reads_lemmas=reads_lemmas, relatives=relatives)
         inputs.know(component.array("keys", np.uint64, None))
         return inputs
+
+    def component(self, kind: str) -> Component:
+        parts = {RELATIVES: self.relatives.component()} if self.relatives else {}
+        return Component(kind, dict(self.meta), {"keys": self.keys}, parts)
 
     def know(self, keys: NDArray[np.uint64]) -> None:
         """A key is a column's number times 2**32, plus a value in that column."""
@@ -67,6 +79,8 @@ class Inputs:
             places = np.arange(1, words.n_words + 1) - np.repeat(words.starts[:-1], np.diff(words.starts))
             offsets = (heads - places[:, None]).clip(-FARTHEST, FARTHEST) + FARTHEST + 2
             values[:, -self.n_guides :] = np.where(heads > 0, offsets, heads + 1)
+        if self.relatives:
+            return np.column_stack([values, *(own.view(np.uint32) for own in self.relatives.of(words, self.layout))])
         return values
 
     def rows(self, words: Words) -> NDArray[np.int32]:

@@ -1,6 +1,6 @@
 """Sentences of similar length, padded for PyTorch on some device."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -27,7 +27,12 @@ class Choice(NamedTuple):
 
 
 class Minibatch:
-    def __init__(self, words: Words, sentences: NDArray[np.int32], device: torch.device) -> None:
+    """Only one to learn from has a `seed`, for random numbers of its own that no other thread disturbs."""
+
+    def __init__(
+        self, words: Words, sentences: NDArray[np.int32], device: torch.device, seed: Sequence[int] = ()
+    ) -> None:
+        self.random = np.random.default_rng(seed) if seed else None
         self.words, self.sentences, self.device = words, sentences, device  # `words` are all those of the epoch
         self.lengths = words.starts[sentences + 1] - words.starts[sentences]
         places = np.arange(self.lengths.max())
@@ -39,6 +44,14 @@ class Minibatch:
         values = values.astype(np.int64) if values.dtype.kind in "iu" else values
         # CUDA has taken its copy of ordinary memory when this returns, so there is no need to wait for earlier work.
         return torch.from_numpy(values).to(self.device, non_blocking=self.device.type == "cuda")
+
+    def dropout(self, values: torch.Tensor, share: float) -> torch.Tensor:
+        """Of [word, unit], or of [sentence, word, unit], where all the words of a sentence lose the same units."""
+        if not (self.random and share):
+            return values
+        shape = len(values), *[1] * (values.ndim - 2), values.shape[-1]
+        factors = (self.random.random(shape, np.float32) >= share) / np.float32(1 - share)
+        return values * self.tensor(factors).to(values.dtype)
 
     def padded(self, values: NDArray[Any], padding: int = -1) -> torch.Tensor:
         """[sentence, word] from a value for each of the epoch's words."""

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn import functional
 
 from arcwise._core.scoring.words import Words
 from arcwise.neural.layers import SLOPE, STEPS, ZERO, Floats, store_chain, store_dense, weights_of
 from arcwise.neural.minibatch import Minibatch
+from arcwise.neural.tag_heads import TAGS
 from arcwise.system.storage import Component
 
 
@@ -23,25 +23,22 @@ def assign(parameter: Tensor, values: Floats) -> None:
     parameter.data[: len(values)] = torch.tensor(values)
 
 
-class SharedDropout(nn.Module):
-    """Hides the same units of all the words of a sentence."""
+class Dropout(nn.Module):
+    """Marks the place in a projection."""
 
     def __init__(self, share: float) -> None:
         super().__init__()
         self.share = share
 
-    def forward(self, values: Tensor) -> Tensor:
-        if not (self.training and self.share):
-            return values
-        return values * functional.dropout(values.new_ones(len(values), 1, values.shape[2]), self.share)
-
 
 class Encoder(nn.Module):
-    """Called with a `Minibatch`, gives [sentence, word, width]."""
+    """Called with a `Minibatch`, gives [sentence, word, width + n_bare]."""
 
     width: int
+    n_bare = 0  # further values, of the word without its context, which only the tags read
     is_bounded: bool  # are its values between -1 and 1? Only then are its projections int8.
     words_per_thread: int  # of a minibatch; with fewer, another thread only gets in the way
+    is_small: bool  # then threads share a minibatch's sentences, since its products are not worth sharing
     fewest_words = 300  # in a minibatch, or updating the weights would take as long as the gradient
     rate: float | None = None  # of learning, if it has its own
 
@@ -54,7 +51,7 @@ class Encoder(nn.Module):
 
 
 def rectified(n_inputs: int, width: int, dropout: float) -> list[nn.Module]:
-    return [nn.Linear(n_inputs, width), nn.LeakyReLU(SLOPE), SharedDropout(dropout)]
+    return [nn.Linear(n_inputs, width), nn.LeakyReLU(SLOPE), Dropout(dropout)]
 
 
 class Network(nn.Module):
@@ -62,16 +59,22 @@ class Network(nn.Module):
 
     def __init__(self, encoder: Encoder, projections: Mapping[str, nn.Sequential], dropout: float = 0) -> None:
         super().__init__()
-        self.encoder, self.projections, self.dropout = encoder, dict(projections), SharedDropout(dropout)
+        self.encoder, self.projections, self.dropout = encoder, dict(projections), dropout
         self.registered = nn.ModuleList(projections.values())
-        self.markers = nn.Parameter(torch.randn(2, encoder.width) * 0.2)
+        self.markers = nn.Parameter(torch.randn(2, encoder.width + encoder.n_bare) * 0.2)
 
     def forward(self, batch: Minibatch) -> dict[str, Tensor]:
         """Each projection as [sentence, token, width]. As in `Words.table`, tokens are NONE, ROOT, then the words."""
         encoded = self.encoder(batch)
         markers = self.markers.tanh().to(encoded.dtype).expand(len(encoded), -1, -1)
-        tokens = self.dropout(torch.cat([markers, encoded], dim=1))
-        return {name: projection(tokens) for name, projection in self.projections.items()}
+        tokens = batch.dropout(torch.cat([markers, encoded], dim=1), self.dropout)
+        in_context = tokens[..., : self.encoder.width].contiguous()
+        vectors = {name: tokens if name == TAGS else in_context for name in self.projections}
+        for name, projection in self.projections.items():
+            for module in projection:
+                rows = vectors[name]
+                vectors[name] = batch.dropout(rows, module.share) if isinstance(module, Dropout) else module(rows)
+        return vectors
 
     def export(self) -> Component:
         markers, chains = to_array(self.markers.tanh()), {}

@@ -11,8 +11,10 @@ from arcwise.learning.folds import held_out
 from arcwise.mst.confidence import HELD_OUT_SHARE
 from arcwise.neural.network_parser import NetworkParser
 from arcwise.neural.settings import DescentSettings
+from arcwise.pipeline import Doc
 from arcwise.system.storage import Component
 from arcwise.tagger.passes import untagged
+from arcwise.tagger.relatives import with_stems
 
 USUAL_WORDS = 200_000  # for which `usual_epochs` stands
 PACE = 0.4  # `epochs: auto` falls with this power of the number of words
@@ -47,12 +49,13 @@ def known_text(job: Job) -> Job:
     return job.extended(job.stream.sample, np.ones(job.stream.sample.batch.n_sentences)) if job.stream else job
 
 
-def layout_for(settings: DescentSettings, job: Job, *, is_mirrored: bool = False) -> Layout:
-    """A network that tags knows only forms. A prior keeps the columns that it reads."""
-    doc = untagged(job.train) if settings.tagging else job.train
-    lexicon = Lexicon.collect(doc, is_mirrored=is_mirrored)
+def layout_for(settings: DescentSettings, job: Job, known: Doc, *, is_mirrored: bool = False) -> Layout:
+    """A network that tags knows only forms, and the treebank's stems. A prior keeps those, and the columns it reads."""
+    lexicon = Lexicon.collect(untagged(known) if settings.tagging else known, is_mirrored=is_mirrored)
     if isinstance(job.prior, NetworkParser):
         lexicon = replace(job.prior.layout.lexicon.merged(lexicon), filled=job.prior.layout.lexicon.filled)
+    elif settings.tagging:
+        lexicon = with_stems(lexicon, job.train.batch)
     return Layout(lexicon)
 
 

@@ -39,7 +39,7 @@ _library.logging.disable_progress_bar()
 class PretrainedEncoder(Encoder):
     """Its embeddings are frozen and it has no dropout, which costs a CPU more time than it gains in a few epochs."""
 
-    is_bounded = False
+    is_bounded = is_small = False
 
     def __init__(self, model: Any, cutter: Cutter, graph: Component | None = None) -> None:
         super().__init__()

@@ -20,6 +20,7 @@ from arcwise.treebank import Field
 
 class Encoder(Protocol):
     dtype: type
+    n_bare: int  # the last values of a row, which only the tags read
 
     def encode(self, words: Words) -> NDArray[Any]:
         """A row for each word."""
@@ -47,7 +48,8 @@ class Runtime:
             tokens[words.word_tokens()] = self.encoder.encode(words)
         firsts = words.starts[:-1] + 2 * np.arange(words.n_sentences)
         tokens[firsts], tokens[firsts + 1] = self.markers
-        return {name: projection(tokens) for name, projection in self.projections.items()}
+        in_context = np.ascontiguousarray(tokens[:, : tokens.shape[1] - self.encoder.n_bare])
+        return {name: chain(tokens if name == TAGS else in_context) for name, chain in self.projections.items()}
 
     def _on(self, device: str) -> Callable[[Words], dict[str, Floats]]:
         with self._lock:

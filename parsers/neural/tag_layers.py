@@ -56,14 +56,15 @@ class TaggingNetwork(Network):
         old = prior.parts.get(TAGS) if prior else None
         tags = TagSet.collect(doc.batch, TagSet.load(old) if old else None) if settings.tagging else None
         tags = tags if tags and tags.names else None
-        own = {TAGS: nn.Sequential(*rectified(encoder.width, settings.tags.width, settings.tags.dropout))}
+        n_inputs = encoder.width + encoder.n_bare
+        own = {TAGS: nn.Sequential(*rectified(n_inputs, settings.tags.width, settings.tags.dropout))}
         super().__init__(encoder, {**projections, **(own if tags else {})}, dropout)
         if prior:
             self.restore(prior, settings.tags.dropout)
         self.tags, self.settings, self.heads = tags, settings.tags, nn.ModuleDict()
         if not self.tags:
             return
-        width = self.projections[TAGS](torch.zeros(1, 1, encoder.width)).shape[2]
+        width = [n_inputs, *(own.out_features for own in self.projections[TAGS] if isinstance(own, nn.Linear))][-1]
         for field, size in self.tags.sizes.items():
             items = [name.split("|") for name in self.tags.names[field]] if field == Field.FEATS else [[]] * size
             self.heads[field.name] = head = SharingLinear(width, items)

@@ -17,6 +17,7 @@ class Transformer:
     """Only windows of the same length run together: padding would change the order of sums."""
 
     dtype: type = np.float32
+    n_bare = 0
 
     def __init__(self, component: Component) -> None:
         self.table = component.array("pieces", np.int8, None, None)

@@ -69,7 +69,7 @@ class SlotLayers(nn.Module):
             factors = read(slots.projections[1], paired, settings.pair_width)
             first, second = factors.view(len(trace), len(settings.pairs), 2, settings.pair_width).unbind(2)
             hidden = torch.cat([hidden, (first * second).flatten(1)], dim=1)
-        scores: Tensor = self.output(functional.dropout(hidden, settings.dropout, self.training))
+        scores: Tensor = self.output(batch.dropout(hidden, settings.dropout))
         return scores
 
     def export(self) -> SlotModel:
@@ -90,14 +90,14 @@ def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNet
     if job.stream:  # of one part, since lifting gives each text labels of its own
         job = replace(job.extended(*job.stream.part(0)), stream=None)
     search, trees = prepare(settings, job)
-    layout, labels = layout_for(settings, job, is_mirrored=search.is_mirrored), LabelSet.collect(trees)
+    layout, labels = layout_for(settings, job, job.train, is_mirrored=search.is_mirrored), LabelSet.collect(trees)
     if prior:
         labels = prior.labels.merged(labels)
         search, trees = continued(search, trees, prior.search, prior.labels.names, labels.names)
     gold = derivable_trees(trees, search, job)
     system, oracle = search.transitions(), SYSTEMS[settings.system].oracle()
     move_slots, label_slots = settings.slots(layout)
-    exploration, random = 0.0, np.random.RandomState(job.seed % 2**32)
+    exploration = 0.0
 
     def lesson(epoch: Epoch) -> NDArray[np.int32]:
         nonlocal exploration
@@ -105,6 +105,7 @@ def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNet
         return epoch.order
 
     def loss(padded: Mapping[str, Tensor], batch: Minibatch) -> Tensor:
+        assert batch.random
         words = batch.words.select(batch.sentences)
         vectors = {name: batch.tokens(rows).float() for name, rows in padded.items() if name != TAGS}
         arrays = {name: rows.detach().cpu().numpy() for name, rows in vectors.items()}
@@ -121,7 +122,7 @@ def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNet
             label_slots.registers,
             is_static=settings.oracle == "static",
             exploration=exploration,
-            seed=random.randint(2**31),
+            seed=int(batch.random.integers(2**31)),
         )
         # The scores of the legal moves, and of the best ones, any of which will do.
         is_out = batch.tensor(states[:, 1:3, None] >> np.arange(system.n_moves) & 1 == 0)
@@ -139,7 +140,7 @@ def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNet
     with torch_session(settings, job) as device:
         old = prior_network(job)
         encoder = BiLstmEncoder.for_training(
-            settings.network, layout, job.train, old and old.part("encoder"), reads_lemmas=not settings.tagging
+            settings.network, layout, job.train, old and old.part("encoder"), job.train if settings.tagging else None
         )
         move_layers = SlotLayers(move_slots, settings.moves, system.n_moves)
         label_layers = SlotLayers(label_slots, settings.labels, len(labels.names))
@@ -150,5 +151,5 @@ def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNet
         network = TaggingNetwork(encoder, projections, settings.network.dropout, settings, job.train, old)
         layers = nn.ModuleList([move_layers, label_layers])
         lessons = Lessons.of(layout, job, settings)
-        trainer = Descent(network, layers, settings, lessons, device, lambda _: loss, export, load, lesson, random)
+        trainer = Descent(network, layers, settings, lessons, device, lambda _: loss, export, load, lesson)
         return train_parser(settings.n_epochs, trainer, job)

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arcwise._core.scoring.words import Words
+from arcwise._core.scoring.words import Attribute, Words
 from arcwise.features import Layout, scopes
 from arcwise.pipeline import Doc
 from arcwise.syntax.linear_labeller import LabelModel
@@ -82,9 +82,9 @@ class Pass:
         return {field: Strings(codes, names) for field, names in zip(self.fields, self.cells, strict=True)}
 
     def relatives_of(self, words: Words, layout: Layout) -> Strings:
-        codes = (
-            self.relatives.look_up(keys_of(words, layout), 0) if self.relatives else np.zeros(words.n_words, np.int32)
-        )
+        if not self.relatives:
+            return Strings(np.zeros(words.n_words, np.int32), [""])
+        codes = self.relatives.look_up(keys_of(words, layout.column(Field.FORM, Attribute.STEM)), 0)
         return Strings(codes, ["", *self.values])
 
     def limits(self, rows: NDArray[np.int32], given: Mapping[Field, Strings]) -> Limits | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from arcwise._core.scoring.softmax import learn_words
 from arcwise._core.scoring.weights import Scorer
-from arcwise._core.scoring.words import Attribute, Words, stem_keys
+from arcwise._core.scoring.words import Attribute, Words
 from arcwise.errors import UsageError
 from arcwise.features import Layout, Lexicon, Linear, scopes
 from arcwise.features.compiler import compile_templates
@@ -27,7 +27,7 @@ from arcwise.tagger.lemma_models import ScoredLemmas, width_for
 from arcwise.tagger.lemmatiser import Lemmatiser
 from arcwise.tagger.passes import CLASSES, N_SEQUENCES, PREVIOUS, RELATIVES, TAGGED_FIELDS, TAGS, Pass, untagged
 from arcwise.tagger.planning import new_pass, plan_passes, read_values
-from arcwise.tagger.relatives import collect_relatives
+from arcwise.tagger.relatives import collect_relatives, keys_of, with_stems
 from arcwise.tagger.tagger import Tagger
 from arcwise.treebank import Field, Strings, word_indices
 
@@ -71,7 +71,7 @@ def train(settings: Settings, job: Job) -> Tagger:
         ambiguity, sequences[CLASSES if index else TAGS] = Ambiguity.collect(
             words, gold, old.ambiguity if old else None
         )
-        relatives = collect_relatives(words, layout, gold)
+        relatives = collect_relatives(job.train.batch, keys_of(words, layout.column(Field.FORM, Attribute.STEM)), gold)
         new = replace(
             new, ambiguity=ambiguity, relatives=old.relatives.over(relatives) if old and old.relatives else relatives
         )
@@ -91,9 +91,7 @@ def train(settings: Settings, job: Job) -> Tagger:
 
 def _new_layout(settings: Settings, job: Job, prior: Tagger | None) -> Layout:
     """The passes share one table of words."""
-    lexicon = Lexicon.collect(job.train)
-    assert lexicon.vocabulary is not None
-    lexicon = replace(lexicon, vocabulary=np.union1d(lexicon.vocabulary, stem_keys(job.train.batch)))
+    lexicon = with_stems(Lexicon.collect(job.train), job.train.batch)
     layout = Layout(replace(prior.layout.lexicon.merged(lexicon) if prior else lexicon, n_guides=N_SEQUENCES))
     for part in (settings.tags, settings.morphology, settings.lemmas):
         compile_templates(part.features, scopes.TAG, layout)
