@@ -24,7 +24,6 @@ from arcwise.system.helpers import Helpers
 from arcwise.system.storage import Component
 
 WARM_UP = 0.04  # the share of training in which the rate rises; it then falls to zero
-HIDDEN = nn.LSTM, nn.Linear
 SETTLING, TIMED = 2.0, 5.0  # seconds of training before its pace is taken, and for how long
 
 _TORCH = threading.Lock()  # its random numbers and its thread count belong to the whole process
@@ -62,12 +61,9 @@ class Descent[S: Stage](Trainer[S]):
     choose_sentences: Callable[[Epoch], NDArray[np.int32]]  # runs before each epoch
 
     def __post_init__(self) -> None:
-        network, encoder = self.network, self.network.encoder
-        modules = nn.ModuleList([network, self.scorer]).to(self.device).train()
+        modules = nn.ModuleList([self.network, self.scorer]).to(self.device).train()
         self.weights = [weight for weight in modules.parameters() if weight.requires_grad]
-        layers = [own for own in nn.ModuleList([encoder, network.registered]).modules() if isinstance(own, HIDDEN)]
-        hidden = {own for layer in layers for own in layer.parameters() if own.ndim == 2 and encoder.is_small}
-        self.optimiser = Optimiser(self.weights, set(encoder.parameters()), hidden, self.settings.weight_decay)
+        self.optimiser = Optimiser(self.weights, set(self.network.encoder.parameters()), self.settings.weight_decay)
         self.estimate = _Estimate(self.lessons.job)
         self._prepared: tuple[Lessons, list[Loss]] | None = None
 
@@ -101,7 +97,7 @@ class Descent[S: Stage](Trainer[S]):
                 ]
                 tasks = [partial(self._gradients, losses, own, int(lengths[sentences].sum())) for own in shares]
                 rates = pace * settings.rate, pace * (encoder.rate or settings.rate)
-                self.optimiser.step(list(helpers.start(tasks)), *rates, helpers)
+                self.optimiser.step(list(helpers.start(tasks)), *rates)
                 self.estimate.reached(done)
         if not nn.utils.get_total_norm(self.weights) < 1e6:
             raise UsageError("training diverged; lower the setting `rate`")
