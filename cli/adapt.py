@@ -6,6 +6,7 @@ import typer
 
 import arcwise
 from arcwise.cli.options import (
+    Columns,
     Encoding,
     InputFormat,
     NewModel,
@@ -104,6 +105,7 @@ def select(
         typer.Option("--least-certain", metavar="N", min=1, help="Write the N least certain sentences instead."),
     ] = None,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     quiet: Quiet = False,
 ) -> None:
     """Keep the sentences whose trees are probably right, or list those to annotate next.
@@ -124,6 +126,7 @@ def select(
             threshold=threshold,
             least_certain=least_certain,
             encoding=encoding,
+            columns=columns,
             progress=progress,
         )
 
@@ -158,6 +161,7 @@ def interpolate(
     ] = None,
     dev: Annotated[str | None, typer.Option("--dev", metavar="DEV", help="Choose the weight on this file.")] = None,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     quiet: Quiet = False,
 ) -> None:
     """Make one model of two, which adds up their scores with weights.
@@ -171,4 +175,8 @@ def interpolate(
     from arcwise.adaptation import interpolation
 
     with saving(model, quiet, [first, second]) as (progress, save):
-        save(interpolation.interpolate(first, second, weight=weight, dev=dev, encoding=encoding, progress=progress))
+        save(
+            interpolation.interpolate(
+                first, second, weight=weight, dev=dev, encoding=encoding, columns=columns, progress=progress
+            )
+        )

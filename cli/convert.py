@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arcwise.cli.options import Encoding, Inputs, Output, Quiet, Threads
+from arcwise.cli.options import Columns, Encoding, Inputs, Output, Quiet, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.errors import UsageError
 from arcwise.treebank import conversion
@@ -17,7 +17,7 @@ def convert(
     inputs: Inputs = None,
     output: Output = "-",
     input_format: Annotated[
-        FormatName | None, typer.Option("--from", show_default="by name, else CoNLL", help="The format of the input.")
+        FormatName | None, typer.Option("--from", show_default="by its start and name", help="The format of the input.")
     ] = None,
     output_format: Annotated[
         FormatName | None,
@@ -37,6 +37,7 @@ def convert(
         bool, typer.Option("--deprojectivize", help="Lower the marked arcs again, and remove the marks.")
     ] = False,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     output_encoding: Annotated[
         str | None,
         typer.Option("--output-encoding", metavar="NAME", show_default="the input's", help="The encoding to write."),
@@ -52,6 +53,7 @@ def convert(
     Examples:
       arcwise convert train.conllu -o train.conll
       arcwise convert old.tab --encoding latin-1 --output-encoding utf-8 -o new.conllu
+      arcwise convert train.txt --columns conll2009 -o train.conllu
       arcwise convert sentences.txt --from text -o words.conllu
       arcwise convert test.conllu --to raw -o test.txt
       arcwise convert train.conllu --projectivize head+path -o lifted.conllu
@@ -72,6 +74,7 @@ def convert(
             output,
             input_format=input_format,
             output_format=output_format,
+            columns=columns,
             input_encoding=encoding,
             output_encoding=output_encoding,
             transform=conversion.deprojectivize if deprojectivize else lifting,

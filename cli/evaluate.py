@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from arcwise.cli.options import Encoding
+from arcwise.cli.options import Columns, Encoding
 from arcwise.errors import UsageError
 from arcwise.system.file_kinds import Kind
-from arcwise.system.files import check_output, open_output
+from arcwise.system.files import check_output, check_suffix, open_output
 
 if TYPE_CHECKING:
     from arcwise.evaluation import Comparison, Evaluation
@@ -70,6 +70,7 @@ def evaluate(
     ] = False,
     seed: Annotated[int, typer.Option("--seed", metavar="N", min=0, help="Seeds the bootstrap.")] = 1,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
 ) -> None:
     """Score parsed files against gold trees.
 
@@ -94,6 +95,7 @@ def evaluate(
         raise UsageError("--json and --tsv both say what to print; give one")
     if report is not None and (baselines or max_length is not None):
         raise UsageError("--report draws whole parsed files; give --max-length or --baselines in a run without it")
+    check_suffix(report, [".html", ".htm"], "a report is a web page, so name it .html")
     systems = systems or []
     check_output(None, Kind.OTHER, [gold, *systems])
     if report is None:
@@ -102,13 +104,14 @@ def evaluate(
             *systems,
             scheme=scheme,
             encoding=encoding,
+            columns=columns,
             max_length=max_length,
             baselines=baselines,
             by=by or (),
             seed=seed,
         )
     else:
-        comparisons = evaluation.compare(gold, *systems, scheme=scheme, encoding=encoding)
+        comparisons = evaluation.compare(gold, *systems, scheme=scheme, encoding=encoding, columns=columns)
         result = _write_report(report, [gold, *systems], comparisons, by or [], seed)
     _print(result, cast("Analysis", result) if by else None, as_json=as_json, as_tsv=as_tsv)
     for system in result.systems:

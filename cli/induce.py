@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import arcwise
-from arcwise.cli.options import Config, Encoding, LeaveOut, Output, Overrides, Quiet, Treebanks
+from arcwise.cli.options import Columns, Config, Encoding, LeaveOut, Output, Overrides, Quiet, Treebanks
 from arcwise.cli.progress import show_progress
 from arcwise.cli.training import trains
 
@@ -36,6 +36,7 @@ def ccm(
     config: Config = "default",
     overrides: Overrides = None,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     skip_invalid: LeaveOut = False,
     quiet: Quiet = False,
 ) -> None:
@@ -57,6 +58,6 @@ def ccm(
             inputs=inputs or None,
             config=config,
             settings=overrides or (),
-            options=ReadOptions(encoding, skip_invalid),
+            options=ReadOptions(encoding, skip_invalid, columns=columns),
             progress=progress,
         )

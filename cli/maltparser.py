@@ -28,7 +28,7 @@ def _run(context: typer.Context) -> None:
     -m MODE      learn, parse (the default), proj, deproj, convert or info
     -c NAME      the model, NAME.mco, in the folder -w
     -i, -o       input and output; standard input and output by default
-    -if, -of     their formats: conllx, conllu or malttab
+    -if, -of     their formats: conllx, conllu, malttab, conll2009 or an XML file
     -ic, -oc     their character sets
     -a NAME      nivreeager, nivrestandard, covproj, covnonproj, stackproj,
                  stackeager, stacklazy, planar or 2planar

@@ -13,6 +13,15 @@ from arcwise.system.files import codec_name
 Encoding = Annotated[
     str, typer.Option("--encoding", metavar="NAME", callback=codec_name, help="The encoding of the input.")
 ]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        "--columns",
+        metavar="LAYOUT",
+        help="Of files that don't declare theirs: conll2008, conll2009, corenlp, malttab, nlp4j, MaltParser's "
+        "FILE.xml, or a list such as ID,FORM,_,XPOS,HEAD,DEPREL.",
+    ),
+]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change one setting; repeatable. Dots reach nested keys."),
@@ -34,7 +43,7 @@ InputFormat = Annotated[
     Literal["conllu", "conllx", "malttab", "mst", "text", "lines", "raw"] | None,
     typer.Option(
         "--format",
-        show_default="CoNLL, or raw for prose",
+        show_default="by its start and name",
         help="Of the input; raw is running text, lines a sentence a line, and text the same but tokenised.",
     ),
 ]

@@ -9,6 +9,7 @@ import typer
 from arcwise.cli.options import (
     Abbreviations,
     Cluster,
+    Columns,
     Encoding,
     InputFormat,
     Inputs,
@@ -59,6 +60,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
         ] = None,
         cluster: Cluster = None,
         encoding: Encoding = "utf-8",
+        columns: Columns = None,
         skip_invalid: PassThrough = False,
         input_format: InputFormat = None,
         offsets: Offsets = False,
@@ -103,6 +105,7 @@ def parse_command(parser: str | None) -> Callable[..., None]:
                 cluster=workers,
                 threads=threads,
                 encoding=encoding,
+                columns=columns,
                 skip_invalid=skip_invalid,
                 keep_deps=keep_deps,
                 keep_arcs=keep_arcs,

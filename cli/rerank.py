@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import arcwise
-from arcwise.cli.options import Encoding, Output, Quiet, Threads
+from arcwise.cli.options import Columns, Encoding, Output, Quiet, Threads
 from arcwise.cli.progress import show_progress
 
 
@@ -15,6 +15,7 @@ def rerank(
     output: Output = "-",
     threads: Threads = None,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     quiet: Quiet = False,
 ) -> None:
     """Choose each sentence's best tree among several parsers' outputs.
@@ -27,4 +28,6 @@ def rerank(
     from arcwise.ensemble import reranking
 
     with show_progress(quiet=quiet, writes_stdout=output == "-") as progress:
-        reranking.rerank(arcwise.load(model), files, output, threads=threads, encoding=encoding, progress=progress)
+        reranking.rerank(
+            arcwise.load(model), files, output, threads=threads, encoding=encoding, columns=columns, progress=progress
+        )

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from arcwise.cli.options import Encoding, Output
+from arcwise.cli.options import Columns, Encoding, Output
 from arcwise.errors import UsageError
-from arcwise.system.files import open_output
+from arcwise.system.files import check_suffix, open_output, suffix_of
 
 MAX_SVG_SENTENCES = 200
 
@@ -24,6 +24,7 @@ def show(
     as_svg: Annotated[bool, typer.Option("--svg", help="Draw SVG, as for an OUT named .svg.")] = False,
     output: Output = "-",
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
 ) -> None:
     """Draw trees in the terminal, or as SVG.
 
@@ -34,13 +35,13 @@ def show(
       arcwise show parsed.conllu -s 3,7-9 -o trees.svg
     """
     from arcwise.drawing import reading, svg, terminal
+    from arcwise.treebank import ReadOptions
 
-    if output.lower().endswith((".png", ".pdf", ".jpg", ".jpeg")):
-        raise UsageError(f"{output}: trees are drawn as text or SVG; name a .svg file, and convert that")
+    check_suffix(output, [".svg"], "trees are drawn as text or SVG; name a .svg file, and convert that")
     ranges = reading.parse_ranges(",".join(numbers)) if numbers else []
-    sentences = reading.read_sentences(source, ranges, ids or [], encoding)
+    sentences = reading.read_sentences(source, ranges, ids or [], ReadOptions(encoding, columns=columns))
     with open_output(output, inputs=[source]) as out:
-        if as_svg or output.lower().endswith(".svg"):
+        if as_svg or suffix_of(output) == ".svg":
             chosen = list(islice(sentences, MAX_SVG_SENTENCES + 1))
             if len(chosen) > MAX_SVG_SENTENCES:
                 raise UsageError(f"a picture holds up to {MAX_SVG_SENTENCES} sentences; choose some, as in -s 1-10")

@@ -7,6 +7,7 @@ import typer
 import arcwise
 from arcwise.cli.options import (
     Cluster,
+    Columns,
     Encoding,
     LeaveOut,
     Output,
@@ -78,6 +79,7 @@ def write_folds(
     threads: Threads = None,
     cluster: Cluster = None,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     skip_invalid: LeaveOut = False,
     quiet: Quiet = False,
 ) -> None:
@@ -103,6 +105,7 @@ def write_folds(
             seed=seed,
             threads=threads,
             encoding=encoding,
+            columns=columns,
             skip_invalid=skip_invalid,
             progress=progress,
         )
@@ -114,6 +117,7 @@ def join(
     treebanks: Annotated[list[str], typer.Option("--train", metavar="TRAIN", help="Their training data; repeatable.")],
     output: Output = "-",
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     skip_invalid: LeaveOut = False,
     quiet: Quiet = False,
 ) -> None:
@@ -126,7 +130,9 @@ def join(
     from arcwise.treebank import ReadOptions
 
     with show_progress(quiet=quiet) as progress:
-        stacking.join_fold_files(treebanks, files, output, ReadOptions(encoding, skip_invalid), progress)
+        stacking.join_fold_files(
+            treebanks, files, output, ReadOptions(encoding, skip_invalid, columns=columns), progress
+        )
 
 
 stack.command("parse")(parse_command("stack"))

@@ -6,6 +6,7 @@ import typer
 
 import arcwise
 from arcwise.cli.options import (
+    Columns,
     Config,
     Encoding,
     InputFormat,
@@ -45,6 +46,7 @@ def apply(
     retag: Retag = False,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     skip_invalid: PassThrough = False,
     quiet: Quiet = False,
 ) -> None:
@@ -64,6 +66,7 @@ def apply(
             retag=retag,
             threads=threads,
             encoding=encoding,
+            columns=columns,
             input_format=input_format,
             skip_invalid=skip_invalid,
             progress=progress,

@@ -37,6 +37,7 @@ def apply(
     abbreviations: options.Abbreviations = None,
     threads: options.Threads = None,
     encoding: options.Encoding = "utf-8",
+    columns: options.Columns = None,
     skip_invalid: options.PassThrough = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -56,6 +57,7 @@ def apply(
             offsets=offsets,
             threads=threads,
             encoding=encoding,
+            columns=columns,
             input_format=input_format,
             skip_invalid=skip_invalid,
             progress=progress,

@@ -31,6 +31,7 @@ SHARED: dict[str, tuple[Any, Any]] = {  # each option's type and default
     "threads": (options.Threads, None),
     "cluster": (options.Cluster, None),
     "encoding": (options.Encoding, "utf-8"),
+    "columns": (options.Columns, None),
     "skip_invalid": (options.LeaveOut, False),
     "resume": (options.Resume, False),
     "checkpoint_every": (options.CheckpointEvery, CHECKPOINT_INTERVAL),

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from arcwise.cli.options import Encoding, Output, Quiet, Threads
+from arcwise.cli.options import Columns, Encoding, Output, Quiet, Threads
 from arcwise.cli.progress import show_progress
 from arcwise.ensemble import voting
 from arcwise.ensemble.vote_weights import Grouping, VoteWeights, learn_weights
 from arcwise.errors import UsageError
 from arcwise.system.file_kinds import Kind
-from arcwise.system.files import check_output
+from arcwise.system.files import check_output, check_suffix
 from arcwise.treebank import ReadOptions, open_treebank
 
 
@@ -55,6 +55,7 @@ def vote(
         bool, typer.Option("--skip-invalid", help="Pass through sentences that are malformed in every file.")
     ] = False,
     encoding: Encoding = "utf-8",
+    columns: Columns = None,
     threads: Threads = None,
     quiet: Quiet = False,
 ) -> None:
@@ -68,11 +69,12 @@ def vote(
       arcwise vote a.dev b.dev c.dev --learn dev.conllu --by label -o w.json
       arcwise vote a.conllu b.conllu c.conllu --weights w.json
     """
-    options = ReadOptions(encoding, skip_invalid)
+    options = ReadOptions(encoding, skip_invalid, columns=columns)
     if learn is not None:
         if weights is not None or confidence:
             raise UsageError("--learn only writes weights; give --weights and --confidence when you vote with them")
         voting.check_members(files)
+        check_suffix(output, [".json"], "weights are written as JSON")
         check_output(output, Kind.OTHER, [learn, *files])
         learn_weights(learn, files, by or "overall", options).save(output)
         return

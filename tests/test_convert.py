@@ -90,7 +90,7 @@ def test_unparsed_malttab(run):
     ("line", "cause"),
     [
         (b"a X 0 root", "1 column"),
-        (b"1\ta\t_\tX\t_\t_\t0\troot", "8 columns"),
+        (b"1\ta\ta\tX\t_\t_\t0\troot", "column 3 of this line is no HEAD"),
         (b"a\tX\troot\t0", "no HEAD"),
         (b"\xe5\tX\t0\troot", "not UTF-8"),
         (b"a\tX\t7\troot", "HEAD 7"),

@@ -23,6 +23,7 @@ from arcwise.compat.malt_features import translate_features
 from arcwise.compat.malt_formats import find_data_format
 from arcwise.errors import DataError, ModelError, UsageError
 from arcwise.system import storage
+from arcwise.treebank.columns import NAMED
 
 SEED = int(os.environ.get("ARCWISE_FUZZ_SEED", 0))
 CLEAN = INPUTS / "clean.conllu"
@@ -95,6 +96,17 @@ PIECES = [
     *(b"0", b"1", b"2", b"-1", b"1-2", b"1-9999", b"0.1", b"2.1", b"10001", b"2147483648", b"9" * 30, b"0.5"),
     *(b"\xef\xbb\xbf", b"\xff", b"\xc3", b"\xf0\x9f", b"\xed\xa0\x80", "e\u0301\u0130\U0001f600".encode()),
     *(b"x" * 300, "\u0301".encode() * 600, b"A=b|" * 40, b"HeadProb=", b"# sent_id = ", b"# global.columns = ID\n"),
+    *(
+        b"<s>",
+        b"\n</s>\n",
+        b"\n<g/>\n",
+        b"#arcwise:H",
+        b"\n#arcwise:E\n",
+        b"\n#arcwise:S",
+        b'""""',
+        b"\t_" * 20,
+        b"\xe2\x80",
+    ),
 ]
 pieces = one_of(PIECES) | st.binary(max_size=6) | st.text(max_size=6).map(str.encode)
 SAMPLES = {
@@ -130,7 +142,39 @@ def test_treebanks_to_parse(folder, input_format, data, kind, skip_invalid):
     with may_refuse(DataError):
         small_model(kind, folder).parse_files(folder / "in", folder / "out", threads=1, **options)
         if not skip_invalid and not output_format:
-            assert_trees((folder / "out").read_bytes().decode())
+            assert_trees(
+                arcwise.read(folder / "out", format=input_format if input_format == "malttab" else None).to_conllu()
+            )
+
+
+LAYOUTS = [path.read_bytes() for path in sorted((INPUTS / "layouts").iterdir())]
+LAYOUTS += [b"<doc>\n<s>\nDogs\n<g/>\nbark\n</s>\n</doc>\n", b"1\tGo" + b"\t0" * 70 + b"\n"]
+NAMES = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PLEMMA PPOS PHEAD PDEPREL"
+column_lists = st.lists(one_of(NAMES.split()), unique=True, max_size=8).flatmap(
+    lambda names: st.integers(0, 40).flatmap(
+        lambda n: st.permutations([*{"FORM": 0, **dict.fromkeys(names)}, *"_" * n])
+    )
+)
+
+
+@fuzz(300)
+@given(
+    content=one_of(LAYOUTS).flatmap(lambda text: damaged(text) | st.just(text)),
+    columns=st.none() | one_of(list(NAMED)) | column_lists,
+    kind=one_of(["mst", "tagging-parser"]),
+    output_format=one_of([None, None, None, "conllu", "conllx", "mst", "raw", "text"]),
+    skip=st.booleans(),
+)
+def test_column_maps(folder, content, columns, kind, output_format, skip):
+    (folder / "in").write_bytes(content)
+    (folder / "out").unlink(missing_ok=True)
+    options = {"columns": columns, "output_format": output_format, "skip_invalid": skip}
+    with may_refuse(DataError):
+        model = small_model(kind, folder)
+        model.parse_files(folder / "in", folder / "out", threads=1, confidence=kind == "mst", **options)
+        if not skip:
+            assert_trees(model(arcwise.read(folder / "in", columns=columns)).to_conllu())
+            arcwise.read(folder / "in", columns=columns).text  # noqa: B018
 
 
 PROSE = "\ufeffShe didn't go.\r\n\r\n\u201cSee www.a.org/(b),\u201d a@b.org\u200b \U0001f469\u200d\U0001f680\n".encode()
@@ -349,5 +393,5 @@ def test_feature_xml(folder, data, features, is_libsvm):
     algorithm = data.draw(one_of(["nivreeager", "nivrestandard", "stacklazy"]))
     with may_refuse(UsageError):
         columns = find_data_format("conllx").columns
-        moves, labels = translate_features(str(folder / "features.xml"), algorithm, columns, is_libsvm=is_libsvm)
+        moves, labels = translate_features(str(folder / "features.xml"), algorithm, columns, {}, is_libsvm=is_libsvm)
         score_with("malt", {"moves.features": moves, "labels.features": labels})

@@ -124,7 +124,7 @@ def test_learner_options_get_one_note(malt):
         ("--format=conllu", "--input-format or --output-format"),
         ("-r strict", "-nr false -ne false"),
         ("-Xmx2g", "Java itself"),
-        ("-fp propagation.xml", "not supported"),
+        ("-up true", "not supported"),
         ("-pacy false", "not supported"),
         ("-m unpack", "not supported"),
         ("-m convert -if tiger", "neither conllu"),
@@ -186,3 +186,41 @@ def test_a_feature_model_with_a_format_of_its_own(malt):
     Path("format.xml").unlink()
     assert "b0.upos s0.upos" in arcwise.load("my.mco").settings["moves"]["features"]
     assert las(malt("-c my -i", TEST).stdout) > 0.6
+
+
+def test_conll2009_and_what_the_jar_holds(malt):
+    def spread(row):
+        return "\t".join([*row[:3], "p", row[4], "p", row[5], "p", row[6], "9", row[7], "p", "Y", "go.01", "A0"])
+
+    for name, path in ("train", TRAIN), ("test", TEST):
+        blocks = path.read_text().split("\n\n")[:-1]
+        Path(name).write_text("".join("".join(spread(row) + "\n" for row in rows(own)) + "\n" for own in blocks))
+    features = "/appdata/features/liblinear/conllx/NivreEager.xml"
+    notes = malt(f"-c my -m learn -i train -if /appdata/dataformat/conll2009.xml -F {features} -k 3").stderr
+    assert "built-in features: -F" in notes and "-k" in notes
+    found, given = rows(malt("-c my -i test").stdout), rows(Path("test").read_text())
+    assert [row[:8] + row[9:10] + row[11:] for row in found] == [row[:8] + row[9:10] + row[11:] for row in given]
+    assert 0.6 < sum(own == gold for own, gold in zip(found, given, strict=True)) / len(given) < 1
+    assert las(malt("-c my -i test -of conllx").stdout) > 0.6
+
+
+def test_propagated_columns(malt):
+    rules = [("POSTAG", "CJ-POSTAG"), ("DEPREL", "VALENCY")]
+    Path("tables.xml").write_text(
+        "<propagations>"
+        + "".join(f"<propagation><from>{source}</from><into>{name}</into></propagation>" for source, name in rules)
+        + "</propagations>"
+    )
+    features = [
+        "Merge(InputTable(POSTAG, Stack[0]), InputColumn(POSTAG, Input[0]))",
+        "InputTable(CJ-POSTAG, Stack[0])",
+        "Split(InputTable(VALENCY, Input[0]), \\|)",
+    ]
+    body = "".join(f"<feature>{feature}</feature>" for feature in features)
+    Path("features.xml").write_text(f"<featuremodels><featuremodel>{body}</featuremodel></featuremodels>")
+    assert "propagated column" in malt("-c my -m learn -F features.xml -fp tables.xml -i", TRAIN).stderr
+    assert arcwise.load("my.mco").settings["moves"]["features"] == [
+        "b0.xpos s0.xpos",
+        "s0.ldep.xpos s0.llabels s0.rdep.xpos s0.rlabels",
+        "b0.llabels b0.rlabels",
+    ]

@@ -16,7 +16,7 @@ def translate(tmp_path):
     def run(xml, algorithm="nivreeager"):
         path = tmp_path / "features.xml"
         path.write_text(f"<featuremodels><featuremodel name='m'>{xml}</featuremodel></featuremodels>")
-        return translate_features(str(path), algorithm, COLUMNS, is_libsvm=False)
+        return translate_features(str(path), algorithm, COLUMNS, {}, is_libsvm=False)
 
     return run
 
@@ -58,7 +58,7 @@ def test_submodels_see_the_state_before_the_arc(translate):
 def test_a_par_file(tmp_path):
     path = tmp_path / "old.par"
     path.write_text("LEX\tSTACK\t1\t-1\t1\t-1\t1\t3\r\n\r\n")
-    assert translate_features(str(path), "covproj", COLUMNS, is_libsvm=False).moves == [
+    assert translate_features(str(path), "covproj", COLUMNS, {}, is_libsvm=False).moves == [
         "s1-1.head.ldep.rsib.form:suffix3"
     ]
 

@@ -95,7 +95,10 @@ def test_bad_files_are_refused(name, message):
         (word("0.1"), "no words"),
         (word("ID") + word(1), "line 1: .*starts with 'ID'"),
         (word("9" * 30), "not CoNLL"),
-        ("# global.columns = ID FORM UPOS LEMMA XPOS FEATS\n" + word(1), "line 1: global.columns declares"),
+        (
+            "# global.columns = ID FORM UPOS LEMMA XPOS FEATS\n" + word(1),
+            "line 2: this line has 10 columns where the file declares 6",
+        ),
         (word(1).encode("utf-16-le"), "line 1: .*--encoding"),
         (word(1, "\ud800"), "not UTF-8"),
     ],

@@ -18,7 +18,7 @@ from arcwise.syntax.parser import Parser
 from arcwise.system.files import FilePath
 from arcwise.system.storage import Component
 from arcwise.tagger.tagger import Tagger, TaggerPair
-from arcwise.treebank import ReadOptions, Sources, read_trees
+from arcwise.treebank import ColumnNames, ReadOptions, Sources, read_trees
 from arcwise.treebank.words import read_words
 
 CANDIDATE_WEIGHTS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9, 0.0, 1.0)  # ties go to the more even
@@ -32,12 +32,13 @@ def interpolate(
     weight: float | None = None,
     dev: Sources | None = None,
     encoding: str = "utf-8",
+    columns: ColumnNames | None = None,
     progress: Progress = SILENT,
 ) -> Model:
     """`weight` is the first model's share. Without it, the best on `dev` is taken, or else a half."""
     if weight is not None and (dev is not None or not 0 <= weight <= 1):
         raise UsageError("give either a weight from 0 to 1, or dev data to choose it on")
-    a, b, options = load_linear(first), load_linear(second), ReadOptions(encoding)
+    a, b, options = load_linear(first), load_linear(second), ReadOptions(encoding, columns=columns)
     if [step.kind for step in a.steps] != [step.kind for step in b.steps]:
         raise UsageError(MISMATCH)
 

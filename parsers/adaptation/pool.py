@@ -19,7 +19,7 @@ from arcwise.learning.job import Stream
 from arcwise.pipeline import Doc
 from arcwise.system import storage
 from arcwise.system.storage import CHECKPOINT, Component
-from arcwise.treebank import Batch, ReadOptions, Source, Trees, map_batches, read_text
+from arcwise.treebank import OWN_TEXT, Batch, ReadOptions, Source, Trees, map_batches, read_text
 from arcwise.treebank.keys import sentence_keys
 
 HELD_WORDS = 2_000_000  # in memory at once, unless the user asks for more
@@ -79,7 +79,7 @@ class Pool:
     def blocks(self, numbers: Iterable[int] | None = None) -> Iterator[Labelled]:
         for path in self.paths if numbers is None else (self.paths[number] for number in numbers):
             block = storage.read(path, CHECKPOINT)
-            batch = read_text(zlib.decompress(block.arrays["text"].data), str(path))
+            batch = read_text(zlib.decompress(block.arrays["text"].data), str(path), OWN_TEXT)
             counts: dict[str, Any] = {key: value for key, value in block.meta.items() if key != "n_words"}
             trees, keys = Trees.from_columns(batch), sentence_keys(batch, self.seed)
             yield Labelled(trees, keys, **counts, n_by_length=block.arrays["n_by_length"].copy(), skipped=[])

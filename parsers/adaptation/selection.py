@@ -9,7 +9,19 @@ from arcwise._core.compare.ballot import head_probabilities
 from arcwise.errors import UsageError
 from arcwise.progress import SILENT, Progress
 from arcwise.system.files import FilePath
-from arcwise.treebank import Batch, Field, Parse, ReadOptions, Source, Strings, open_treebank, recoded, render
+from arcwise.treebank import (
+    Batch,
+    ColumnNames,
+    Field,
+    Parse,
+    ReadOptions,
+    Source,
+    Strings,
+    as_conllu,
+    open_treebank,
+    recoded,
+    render,
+)
 from arcwise.treebank.aligned import read_aligned
 from arcwise.treebank.trees import checked_trees, error_at
 
@@ -52,6 +64,7 @@ def select(
     threshold: float | None = None,
     least_certain: int | None = None,
     encoding: str = "utf-8",
+    columns: ColumnNames | None = None,
     progress: Progress = SILENT,
 ) -> None:
     """Writes the first file's sentences that reach the threshold or, least certain first, `least_certain` of them."""
@@ -63,7 +76,7 @@ def select(
 
     def judged() -> Iterator[tuple[Batch, Certainty]]:
         nonlocal n_read
-        for batches in read_aligned(files, ReadOptions(encoding)):
+        for batches in read_aligned(files, ReadOptions(encoding, columns=columns)):
             batch = batches[0]
             if batch.n_sentences:
                 n_read += batch.n_sentences
@@ -76,12 +89,12 @@ def select(
             for batch, certainty in judged():
                 kept = np.flatnonzero(certainty >= least)
                 n_kept += len(kept)
-                out.write(render(batch.select(kept), {}, keep_deps=True))
+                out.write(as_conllu(batch, batch.select(kept).text))
         else:
             batch, certainty = _least_certain(judged(), least_certain)
             n_kept = batch.n_sentences
             out.write(
-                render(batch, {}, keep_deps=True, comments=[f"# certainty = {value:.3f}\n" for value in certainty])
+                as_conllu(batch, render(batch, {}, comments=[f"# certainty = {value:.3f}\n" for value in certainty]))
             )
         out.output.had_input = n_read > 0
     progress.note(f"kept {n_kept:,} of {n_read:,} sentences")

@@ -24,13 +24,13 @@ from arcwise.pipeline.stage import CPU, Request, can_tag, check_abilities, stage
 from arcwise.progress import Progress
 from arcwise.syntax.guides import GuideFile
 from arcwise.system.config import Overrides
-from arcwise.system.files import FilePath, codec_name
+from arcwise.system.files import FilePath
 from arcwise.training.data import TrainOptions, record_of, start_job
 from arcwise.training.recipes import PIPELINE, Plan, Recipe, prepare
 from arcwise.treebank import FormatName, Source, Sources, Trees, listed, source_name
 from arcwise.treebank.blocks import HeldText, check_one_pipe, is_file, is_standard_input
 from arcwise.treebank.formats import find_format
-from arcwise.treebank.reader import is_prose
+from arcwise.treebank.reader import ReadOptions, format_of
 
 WORDS_PER_TRAINING_WORD = 4  # the default cap on what self-training adds
 
@@ -84,9 +84,10 @@ def self_train(
     selection = selection or ("all" if len(teachers) == 1 else "agreement")
     least = threshold_for(selection, threshold)
     _check_options(listed(train), unlabeled, rounds, weight, max_words, has_teachers=bool(teachers))
-    if unlabeled_format is None:
-        tokenizer |= any(is_prose(source, codec_name(options.get("encoding", "utf-8"))) for source in unlabeled)
-    tokenizer |= bool(unlabeled_format and find_format(unlabeled_format).n_line_ends)
+    unread = ReadOptions(options.get("encoding", "utf-8"))
+    formats = [find_format(unlabeled_format or format_of(source, unread)) for source in unlabeled]
+    tokenizer |= any(format.n_line_ends for format in formats)
+    columns = options.get("columns") if all(format.has_columns for format in formats) else None
     student = Recipe.named(parser, settings, tagger=tagger, tokenizer=tokenizer)
     members = _choose_members(student, partner, teachers, selection)
     models = [_load_teacher(path, selection) for path in teachers]
@@ -98,7 +99,10 @@ def self_train(
         models.append(member.saved or Model([member.last.train(job.within(f"member {number}"))]))
     tokenizers = [step for step in earlier if step.kind == "tokenizer"]  # their own cuts would teach them nothing
     cutter = tokenizer_of([*models[0], *stages_of(tokenizers)]) if tokenizers else None
-    reading, taggers = replace(gold.reading, format=unlabeled_format, tokenizer=cutter), earlier[len(tokenizers) :]
+    reading, taggers = (
+        replace(gold.reading, format=unlabeled_format, tokenizer=cutter, columns=columns),
+        earlier[len(tokenizers) :],
+    )
     if student.last.tags and not taggers and not can_tag(models[0]):
         taggers = [Recipe.of("tag").last.train(gold.within("for the teachers"))]
     device = CPU if student.settings.get("device", "auto") == "auto" else student.settings["device"]

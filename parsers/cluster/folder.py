@@ -17,8 +17,9 @@ from arcwise.progress import SILENT, Progress
 from arcwise.system.file_kinds import Kind
 from arcwise.system.files import COMPRESSIONS, FilePath, atomic_path, check_output, open_output
 from arcwise.system.threads import Workers
+from arcwise.treebank import ColumnNames
 from arcwise.treebank.formats import FormatName, find_format
-from arcwise.treebank.reader import ReadOptions, is_prose, listed
+from arcwise.treebank.reader import ReadOptions, format_of, listed
 from arcwise.treebank.shards import Shard
 
 
@@ -32,6 +33,7 @@ def parse_into_folder(
     threads: int | None = None,
     encoding: str = "utf-8",
     input_format: FormatName | None = None,
+    columns: ColumnNames | None = None,
     progress: Progress = SILENT,
     **options: Unpack[ParseOptions],
 ) -> None:
@@ -39,17 +41,19 @@ def parse_into_folder(
 
     A shard takes whole files: the I-th, and every N-th after it.
     """
-    reading = ReadOptions(encoding, format=input_format, tokenizer=tokenizer_of(model))
+    reading = ReadOptions(encoding, format=input_format, tokenizer=tokenizer_of(model), columns=columns)
     pairs = list(_name_outputs(listed(inputs), Path(folder), reading).items())
     if shard:
         pairs = pairs[shard.number - 1 :: shard.n_shards]
     Path(folder).mkdir(parents=True, exist_ok=True)
     changed = {key: value for key, value in options.items() if value != getattr(PLAIN, key)}
-    method = {
+    method: dict[str, Any] = {
         "arcwise": arcwise.__version__,
         "model": model.digest(),
         "options": {"encoding": encoding, "format": reading.format} | changed,
     }
+    if given := reading.given_columns:
+        method["columns"] = list(given.names)
     unfinished = []
     for output, source in pairs:
         origin = method | {"source": os.path.relpath(os.path.realpath(source), output.parent.resolve())}
@@ -66,6 +70,7 @@ def parse_into_folder(
                 threads=threads,
                 encoding=encoding,
                 input_format=input_format,
+                columns=columns,
                 progress=progress,
                 **options,
             )
@@ -105,8 +110,7 @@ def _name_outputs(sources: Sequence[Any], folder: Path, reading: ReadOptions) ->
         if os.fspath(source) == "-" or not os.path.isfile(source):
             raise UsageError("--output-dir names each output after its input, so every INPUT must be a regular file")
         name = Path(os.path.relpath(source, top))
-        format = find_format(reading.format or ("raw" if is_prose(source, reading.encoding) else "conllu"))
-        if format.to_conllu or format.n_line_ends:
+        if not find_format(format_of(source, reading)).has_columns:
             compression = name.suffix if name.suffix.lower() in COMPRESSIONS else ""
             name = name.with_name(f"{Path(name.name.removesuffix(compression)).stem}.conllu{compression}")
         output = folder / name

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from arcwise.compat.xml_files import children, read_bytes, read_xml
 from arcwise.errors import UsageError
 from arcwise.features import Layout, Lexicon, scopes
 from arcwise.features.compiler import compile_templates
+from arcwise.system.xml_files import children, read_bytes, read_xml
 
 MOST_TOKENS = 200  # of one feature
 MOST_FULLY_PAIRED = 40  # beyond this many features, each pair must include a column of a focus word
@@ -51,7 +51,7 @@ _SAME_STEPS = ("head", "ldep", "rdep", "lsib", "rsib", "anc", "panc", "ldesc", "
 _STEPS = {step: f".{step}" for step in _SAME_STEPS} | {"rdep2": ".rdep", "pred": "-1", "succ": "+1"}
 _VALENCIES = {"ldeps": "lvalency", "rdeps": "rvalency", "deps": "valency"}
 _FUNCTIONS = (
-    *("InputColumn", "OutputColumn", "Exists", "InputArc", "OutputArc", "InputArcDir"),
+    *("InputColumn", "InputTable", "OutputColumn", "Exists", "InputArc", "OutputArc", "InputArcDir"),
     *("Distance", "NumOf", "Split", "Prefix", "Suffix", "Merge", "Merge3"),
 )
 _SUBMODELS = ("MAIN", "T.TRANS", "A.DEPREL", "LA.A.DEPREL", "RA.A.DEPREL")
@@ -64,7 +64,15 @@ class Templates(NamedTuple):
     labels: list[str]
 
 
-def translate_features(path: str, algorithm: str, columns: Mapping[str, str], *, is_libsvm: bool) -> Templates:
+def read_tables(path: str) -> dict[str, str]:
+    """Of a file of propagations: each column that a word's dependents fill, and the one that they fill it from."""
+    rules = children(path, read_xml(path, "propagations"), "propagation")
+    return {rule.findtext("into", "").strip(): rule.findtext("from", "").strip() for rule in rules}
+
+
+def translate_features(
+    path: str, algorithm: str, columns: Mapping[str, str], tables: Mapping[str, str], *, is_libsvm: bool
+) -> Templates:
     layout = _LAYOUTS[algorithm]
     models = {"MAIN": _read_par(path, layout)} if path.lower().endswith(".par") else _read_submodels(path)
 
@@ -75,7 +83,7 @@ def translate_features(path: str, algorithm: str, columns: Mapping[str, str], *,
         templates = []
         for feature in features:
             try:
-                templates.append(_Translation(feature, layout, columns, arc).template())
+                templates.append(_Translation(feature, layout, columns, tables, arc).template())
             except UsageError as error:
                 raise UsageError(f"{path}: feature {feature[:200]}: {error}") from None
         if is_libsvm or not any("merge" in feature.lower() for feature in features):
@@ -147,9 +155,16 @@ def _read_par(path: str, layout: _Layout) -> list[str]:
 class _Translation:
     """Of one feature. Like MaltParser, it takes brackets and commas as mere separators: every arity is fixed."""
 
-    def __init__(self, text: str, layout: _Layout, columns: Mapping[str, str], arc: tuple[str, str] | None) -> None:
+    def __init__(
+        self,
+        text: str,
+        layout: _Layout,
+        columns: Mapping[str, str],
+        tables: Mapping[str, str],
+        arc: tuple[str, str] | None,
+    ) -> None:
         self.tokens = [token.strip() for token in reversed(re.split(r"[()\[\],]", text)) if token.strip()]
-        self.layout, self.columns = layout, columns
+        self.layout, self.columns, self.tables = layout, columns, tables
         self.arc = arc  # for labels, the ends of the arc that the two focus words have become
 
     def template(self) -> Template:
@@ -172,8 +187,8 @@ class _Translation:
         from arcwise.system.config import suggest
 
         token, by_lower = self.take(f"a {kind}"), {choice.lower(): choice for choice in choices}
-        if token.lower() in ("inputtable", "outputtable"):
-            raise UsageError(f"{token} is not supported: there are no propagation tables. NumOf may serve instead")
+        if token.lower() == "outputtable":
+            raise UsageError(f"{token} is not supported; OutputColumn may serve instead")
         if token.lower() not in by_lower:
             raise UsageError(f"'{token}' is no {kind} that can stand here; {suggest(token, by_lower.values())}")
         return by_lower[token.lower()]
@@ -196,6 +211,8 @@ class _Translation:
             case "InputColumn" | "OutputColumn":
                 column = self.column(is_output=function == "OutputColumn")
                 return (f"{self.address()}.{column}",)
+            case "InputTable":
+                return self.table()
             case "Exists":
                 return (f"exists({self.address()})",)
             case "OutputArc":
@@ -214,20 +231,35 @@ class _Translation:
                 return f"bins({word}.{_VALENCIES[side]},{self.bounds()})", f"exists({word})"
             case "Merge" | "Merge3":
                 return self.feature() + self.feature() + (self.feature() if function == "Merge3" else ())
-        return (self.cut(function),)
+        return self.cut(function)
 
-    def cut(self, function: str) -> str:
-        atom, *others = self.feature()
+    def table(self) -> Template:
+        """A column of the input, or the nearest that templates come to one that dependents have filled."""
+        if self.tokens and self.tokens[-1] not in (*self.tables, *self.columns):
+            raise UsageError(f"'{self.tokens[-1]}' is no column; name the file of its propagation with -fp")
+        if not (self.tokens and self.tokens[-1] in self.tables):
+            column = self.column()
+            return (f"{self.address()}.{column}",)
+        self.tokens[-1] = self.tables[self.tokens[-1]]
+        column, word = self.column(is_output=self.columns.get(self.tokens[-1]) == "label"), self.address()
+        values = () if column == "label" else (f"{word}.ldep.{column}", f"{word}.rdep.{column}")
+        return f"{word}.llabels", f"{word}.rlabels", *values
+
+    def cut(self, function: str) -> Template:
+        atom, *others = atoms = self.feature()
+        if atom.endswith(".llabels") and function == "Split":  # of a table's set of values
+            self.take("a separator")
+            return atoms
         if others or "(" in atom or atom.endswith((".label", ".position")):
             raise UsageError(f"{function} is supported only for the text of an InputColumn")
         if function != "Split":
             length = self.number()
-            return f"{atom}:{function.lower()}{length}" if length else atom
+            return (f"{atom}:{function.lower()}{length}" if length else atom,)
         pattern = self.take("a separator")
         if not re.fullmatch(rf"{_SEPARATOR}\+?(\|{_SEPARATOR}\+?)*", pattern):
             raise UsageError(f"Split is supported only at single characters, such as \\| or _|\\., not at {pattern}")
         characters = "".join(separator[-1] for separator in re.findall(_SEPARATOR, pattern))
-        return f"{atom}:split[{''.join(f'%{byte:02X}' for byte in characters.encode())}]"
+        return (f"{atom}:split[{''.join(f'%{byte:02X}' for byte in characters.encode())}]",)
 
     def address(self) -> str:
         name = self.choose("data structure or step", [*self.layout.structures, *_STEPS])

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from arcwise.compat.xml_files import children, read_xml
 from arcwise.errors import UsageError
+from arcwise.system.xml_files import children, read_xml
 
 ALGORITHMS = {
     "nivreeager": "arc-eager",
@@ -65,7 +65,7 @@ OPTIONS = {
         Option("di", "singlemalt", "diagnostics", Use.DEFAULT_ONLY, _BOOLEAN, "false"),
         Option("dif", "singlemalt", "diafile", Use.DEFAULT_ONLY, default="stdout"),
         Option("up", "singlemalt", "use_partial_tree", Use.DEFAULT_ONLY, _BOOLEAN, "false"),
-        Option("fp", "singlemalt", "propagation", Use.DEFAULT_ONLY),
+        Option("fp", "singlemalt", "propagation", Use.LEARN),
         Option("i", "input", "infile", Use.RUN),
         Option("if", "input", "format", Use.RUN),
         Option("ic", "input", "charset", Use.RUN),
@@ -98,7 +98,7 @@ OPTIONS = {
         Option("d", "guide", "data_split_column", Use.NOTE),
         Option("s", "guide", "data_split_structure", Use.NOTE),
         Option("T", "guide", "data_split_threshold", Use.NOTE),
-        Option("k", "guide", "kbest", Use.DEFAULT_ONLY, default="-1"),
+        Option("k", "guide", "kbest", Use.NOTE),
         Option("kt", "guide", "kbest_type", Use.DEFAULT_ONLY, default="rank"),
         Option("gds", "guide", "decision_settings", Use.NOTE),
         Option("gcs", "guide", "classitem_separator", Use.NOTE),

@@ -1,6 +1,7 @@
 """Runs MaltParser's modes with the `malt` parser."""
 
 import os
+from collections.abc import Iterable
 from typing import Any, cast, get_args
 
 from arcwise.compat.malt_formats import find_data_format
@@ -14,6 +15,7 @@ from arcwise.system.files import check_output, codec_name
 
 DEFAULT_ALGORITHM = "nivreeager"
 DEFAULT_ROOT_LABEL = "ROOT"
+FEATURES_IN_JAR = "appdata/features/"
 FEW_TEMPLATES = 50  # a smaller feature model learns better with the margins and dropout of `fast`
 
 _RECORD = "maltparser"  # the key in a model's training record, and the kind of file that `proj` writes
@@ -39,11 +41,13 @@ def learn(given: Given, progress: Progress) -> None:
     config, settings = malt_settings(given, progress)
     _note_unused(["o", "of"], given, "learn writes no sentences", progress)
     files = _files(given)
-    reading: Any = {"encoding": files["input_encoding"], "input_format": files["input_format"]}
-    model = train("malt", files["inputs"], config=config, settings=settings, progress=progress, **reading)
-    model.training[_RECORD] = {flag: given[flag] for flag in _REMEMBERED if flag in given} | {
-        "if": files["input_format"]
+    reading: Any = {
+        "encoding": files["input_encoding"],
+        "input_format": files["input_format"],
+        "columns": files["columns"],
     }
+    model = train("malt", files["inputs"], config=config, settings=settings, progress=progress, **reading)
+    model.training[_RECORD] = _remembered(given, _REMEMBERED)
     model.save(path)
 
 
@@ -73,10 +77,8 @@ def proj(given: Given, progress: Progress) -> None:
         raise UsageError(f"-m proj needs -pp with one of {', '.join(get_args(Strategy.__value__))}")
     _note_unused([flag for flag in _learning_flags() if flag not in _LIFTING], given, "proj learns nothing", progress)
     lifting = cast(Any, (given["pp"], given.get("pcr", "none"), given.get("plo", "shortest")))
-    files = _files(given)
-    conversion.convert(transform=conversion.Projectivize(*lifting), progress=progress, **files)
-    remembered = {flag: given[flag] for flag in (*_REMEMBERED, *_LIFTING) if flag in given}
-    storage.save(storage.Component(_RECORD, remembered | {"if": files["input_format"]}), path, Kind.LIFTING)
+    conversion.convert(transform=conversion.Projectivize(*lifting), progress=progress, **_files(given))
+    storage.save(storage.Component(_RECORD, _remembered(given, [*_REMEMBERED, *_LIFTING])), path, Kind.LIFTING)
 
 
 def deproj(given: Given, progress: Progress) -> None:
@@ -125,16 +127,24 @@ def malt_settings(given: Given, progress: Progress) -> tuple[str, dict[str, obje
         _note_unused(["grl"], given, "every root arc gets a learned label", progress)
 
     features = given.get("F", algorithm)
-    if features in ALGORITHMS:
-        if features != algorithm:
-            _note_unused(["F"], given, f"{algorithm} gets its own built-in features", progress)
+    if features in ALGORITHMS or (features.lstrip("/").startswith(FEATURES_IN_JAR) and not os.path.exists(features)):
+        unused = ["F"] * (features != algorithm) + ["fp"]
+        _note_unused(unused, given, f"{algorithm} gets its own built-in features", progress)
         return "default", settings
-    from arcwise.compat.malt_features import translate_features
+    from arcwise.compat.malt_features import read_tables, translate_features
 
     columns = find_data_format(given.get("if", "conllx")).columns
-    moves, labels = translate_features(features, algorithm, columns, is_libsvm=given.get("l") == "libsvm")
+    tables = read_tables(given["fp"]) if given.get("fp") else {}
+    if tables:
+        progress.note("A propagated column stands for its word's dependents: their labels, and the outermost's values")
+    moves, labels = translate_features(features, algorithm, columns, tables, is_libsvm=given.get("l") == "libsvm")
     settings |= {"moves.features": moves, "labels.features": labels}
     return "fast" if len(moves) < FEW_TEMPLATES else "default", settings
+
+
+def _remembered(given: Given, flags: Iterable[str]) -> Given:
+    spelling = find_data_format(given.get("if", "conllx")).spelling
+    return {flag: given[flag] for flag in flags if flag in given} | {"if": spelling}
 
 
 def _learning_flags() -> list[str]:
@@ -164,14 +174,17 @@ def _load_parser(given: Given) -> Model:
 
 
 def _files(given: Given) -> dict[str, Any]:
-    source = find_data_format(given.get("if", "conllx")).name
-    target = find_data_format(given.get("of", source)).name
+    source = find_data_format(given.get("if", "conllx"))
+    target = find_data_format(given.get("of", source.spelling))
+    if target.layout not in (None, source.layout):
+        raise UsageError(f"-of {given['of']} is a layout that is written only if it is read; give -if the same")
     return {
         "inputs": [given.get("i", "-")],
         "output": given.get("o"),
-        "input_format": source,
+        "input_format": source.name,
+        "columns": source.layout,
         # CoNLL stays as it is, so comments and multiword tokens pass through as they do in MaltParser.
-        "output_format": target if target != source or target == "malttab" else None,
+        "output_format": target.name if target.spelling != source.spelling or target.name == "malttab" else None,
         "input_encoding": codec_name(given.get("ic", "utf-8")),
         "output_encoding": codec_name(given.get("oc", "utf-8")),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from arcwise.drawing.sentence import Sentence, of_rows
 from arcwise.errors import DataError, UsageError
-from arcwise.treebank import ReadOptions, Source, read_batches, source_name
+from arcwise.treebank import DEFAULT_OPTIONS, ReadOptions, Source, read_batches, source_name
 
 
 def parse_ranges(text: str) -> list[range]:
@@ -21,12 +21,12 @@ def parse_ranges(text: str) -> list[range]:
 
 
 def read_sentences(
-    source: Source, numbers: Sequence[range] = (), ids: Sequence[str] = (), encoding: str = "utf-8"
+    source: Source, numbers: Sequence[range] = (), ids: Sequence[str] = (), options: ReadOptions = DEFAULT_OPTIONS
 ) -> Iterator[Sentence]:
     """Those with one of the numbers or ids, or all if neither is given. They need not be trees."""
     number, unseen_ids = 0, dict.fromkeys(ids)
     last = max((chosen[-1] for chosen in numbers), default=0)
-    for batch in read_batches(source, ReadOptions(encoding=encoding)):
+    for batch in read_batches(source, options):
         for i in range(batch.n_sentences):
             number += 1
             name = batch.error("", i).sentence

@@ -12,7 +12,7 @@ from arcwise.progress import SILENT, Progress
 from arcwise.syntax.guides import GuideFile
 from arcwise.system.files import FilePath
 from arcwise.system.threads import ordered_map, usable_cpus
-from arcwise.treebank import Batch, Parse, ReadOptions, Source, open_treebank
+from arcwise.treebank import Batch, ColumnNames, Field, Parse, ReadOptions, Source, as_read, open_treebank
 from arcwise.treebank.aligned import read_aligned
 
 
@@ -23,6 +23,7 @@ def rerank(
     *,
     threads: int | None = None,
     encoding: str = "utf-8",
+    columns: ColumnNames | None = None,
     progress: Progress = SILENT,
 ) -> None:
     """Writes the first file with the best tree of each sentence. Ties go to the earlier file, and non-trees lose."""
@@ -51,12 +52,13 @@ def rerank(
         )
         heads, labels = trees[winners, :, np.arange(first.n_words)].T
         names = [name for parse in parses for name in parse.label_names]
-        return Doc(first, parse=Parse(heads, labels, names)).to_bytes(), first.n_words
+        text = Doc(first, parse=Parse(heads, labels, names)).rendered()
+        return as_read(first, text, [Field.HEAD, Field.DEPREL]), first.n_words
 
     with open_treebank(output, files, encoding, progress) as out:
         progress.start("reranking", None, "words")
         for text, n_words in ordered_map(
-            choose, read_aligned(files, ReadOptions(encoding)), threads=threads or usable_cpus()
+            choose, read_aligned(files, ReadOptions(encoding, columns=columns)), threads=threads or usable_cpus()
         ):
             out.write(text)
             progress.advance(n_words)

@@ -19,7 +19,7 @@ from arcwise.progress import SILENT, Progress
 from arcwise.syntax.guides import Guide, GuideFile
 from arcwise.system import config
 from arcwise.system.files import FilePath
-from arcwise.training.data import TrainOptions, digest, record_of, start_job
+from arcwise.training.data import TrainOptions, digest, read_options, record_of, start_job
 from arcwise.training.recipes import Recipe, earlier_of, prepare
 from arcwise.treebank import (
     Parse,
@@ -137,7 +137,7 @@ def join_fold_files(
         batch = read_trees(train, options, progress, partial=True).batch
         folds, predictions = split_folds(batch, len(files)), []
         for number, (fold, file) in enumerate(zip(folds, files, strict=False), 1):
-            parsed = read_treebank(file, ReadOptions(options.encoding))
+            parsed = read_treebank(file, replace(options, skip_invalid=False, tree="parse"))
             try:
                 check_aligned(batch.select(fold), parsed)
             except DataError as error:
@@ -158,7 +158,7 @@ def _guide_recipe(name: FilePath, changes: Sequence[config.Layer] | None = None)
 
 
 def _read_guide(file: Source, options: TrainOptions) -> Doc:
-    return Doc(read_treebank(file, ReadOptions(options.get("encoding", "utf-8"), options.get("skip_invalid", False))))
+    return Doc(read_treebank(file, replace(read_options(options), format=None, tree="parse")))
 
 
 def _check_unseen(guide: Doc, dev_guide: Doc | None, job: Job) -> None:

@@ -130,7 +130,7 @@ def learn_weights(
     """Sagae and Lavie's (2006) weights: the share of a member's words that have the right head and label."""
     n_seen: list[Counter[str]] = [Counter() for _ in members]
     n_right: list[Counter[str]] = [Counter() for _ in members]
-    for batches in read_aligned([gold, *members], options):
+    for batches in read_aligned([gold, *members], options, "gold"):
         gold_heads, (labels, _) = batches[0].heads(), shared_labels(batches)
         is_known = gold_heads >= 0
         for i, batch in enumerate(batches[1:]):

@@ -22,10 +22,13 @@ from arcwise.system.threads import ordered_map, usable_cpus
 from arcwise.treebank import (
     Batch,
     Column,
+    ColumnNames,
     Field,
     ReadOptions,
     Source,
     Strings,
+    as_conllu,
+    as_read,
     error_at,
     listed,
     read_text,
@@ -47,6 +50,7 @@ class Rules:
     uses_head_prob: bool = True
     confidence: bool = False
     keep_deps: bool = False
+    keeps_columns: bool = True  # of the first member, rather than write CoNLL-U
 
     def __post_init__(self) -> None:
         for name, choices in ("method", get_args(Method.__value__)), ("votes", get_args(Votes.__value__)):
@@ -82,6 +86,7 @@ def vote(
     *members: Source,
     weights: Sequence[float] | FilePath | None = None,
     encoding: str = "utf-8",
+    columns: ColumnNames | None = None,
     skip_invalid: bool = False,
     threads: int | None = None,
     progress: Progress = WARNINGS,
@@ -92,9 +97,9 @@ def vote(
         rules["weights"] = VoteWeights.load(weights)
     elif weights is not None:
         rules["weights"] = VoteWeights.given(weights)
-    options = ReadOptions(encoding, skip_invalid)
-    text = b"".join(count_votes(listed(members), Rules(**rules), options, threads, progress))
-    return Doc(read_text(text, "the vote", ReadOptions(skip_invalid=True)))
+    options, chosen = ReadOptions(encoding, skip_invalid, columns=columns), Rules(**rules, keeps_columns=False)
+    text = b"".join(count_votes(listed(members), chosen, options, threads, progress))
+    return Doc(read_text(text, "the vote", ReadOptions(skip_invalid=True, is_own=True)))
 
 
 def count_votes(
@@ -158,6 +163,8 @@ def _count(ballots: _Ballots, rules: Rules, member_weights: VoteWeights) -> _Cou
         misc["LabelProb"] = _share((all_labels >= 0) & (all_labels == labels), weights)
     columns: dict[Field, Column] = {Field.HEAD: heads, Field.DEPREL: Strings(labels, names)}
     text = render(first, columns, keep_deps=rules.keep_deps, misc=misc)
+    written = [*columns, *[Field.MISC] * bool(misc)]
+    text = as_read(first, text, written) if rules.keeps_columns else as_conllu(first, text)
     return _Counted(text, first, n_not_trees, n_extra_roots, int((labels < 0).sum()), (~has_voted).sum(axis=1))
 
 

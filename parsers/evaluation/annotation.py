@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -200,7 +200,7 @@ class AnnotationReader:
         self._vocabularies = {field: Vocabulary() for field in CODED_FIELDS}
 
     def open(self, source: Source, *, is_gold: bool, with_brackets: bool = False) -> Reading:
-        batches = read_batches(source, self._options)
+        batches = read_batches(source, replace(self._options, tree="gold" if is_gold else "parse"))
         return Reading(source_name(source), batches, self._vocabularies, is_gold=is_gold, with_brackets=with_brackets)
 
     def read(self, source: Source, *, is_gold: bool) -> Annotation:

@@ -12,7 +12,7 @@ from arcwise.evaluation.comparison import Comparison
 from arcwise.evaluation.induction import ShortSentences, adjacent_baselines
 from arcwise.evaluation.schemes import Scheme, choose_scheme
 from arcwise.evaluation.scores import Evaluation, score
-from arcwise.treebank import ReadOptions, Source, listed, source_name
+from arcwise.treebank import ColumnNames, ReadOptions, Source, listed, source_name
 from arcwise.treebank.blocks import check_one_pipe
 
 
@@ -21,6 +21,7 @@ def evaluate(
     *systems: Source,
     scheme: str | None = None,
     encoding: str = "utf-8",
+    columns: ColumnNames | None = None,
     max_length: int | None = None,
     baselines: bool = False,
     by: str | Sequence[str] = (),
@@ -33,7 +34,9 @@ def evaluate(
     systems. Either adds undirected accuracy and bracket scores. `by` names factors to break the scores down by.
     """
     chosen = choose_scheme(scheme, source_name(*listed([gold])))
-    comparisons = compare(gold, *systems, scheme=chosen, encoding=encoding, max_length=max_length, baselines=baselines)
+    comparisons = compare(
+        gold, *systems, scheme=chosen, encoding=encoding, columns=columns, max_length=max_length, baselines=baselines
+    )
     if not by:
         return Evaluation(chosen, tuple(map(score, comparisons)), max_length)
     from arcwise.evaluation.analysis import analyse
@@ -47,6 +50,7 @@ def compare(
     *systems: Source,
     scheme: str | None = None,
     encoding: str = "utf-8",
+    columns: ColumnNames | None = None,
     max_length: int | None = None,
     baselines: bool = False,
 ) -> Iterator[Comparison]:
@@ -55,7 +59,7 @@ def compare(
     if not systems and not baselines:
         raise UsageError("there is nothing to score; name a system's file after the gold file")
     check_one_pipe(listed([gold, *systems]))
-    reader = AnnotationReader(ReadOptions(encoding=encoding))
+    reader = AnnotationReader(ReadOptions(encoding, columns=columns))
     is_induction = baselines or max_length is not None
     reading = reader.open(gold, is_gold=True)
 

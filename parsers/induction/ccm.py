@@ -21,7 +21,18 @@ from arcwise.progress import SILENT, Progress
 from arcwise.system.config import Overrides, resolve
 from arcwise.system.files import FilePath
 from arcwise.system.settings import Count, Positive, Settings
-from arcwise.treebank import DEFAULT_OPTIONS, NO_HEAD, Batch, Field, ReadOptions, Sources, listed, open_treebank, render
+from arcwise.treebank import (
+    DEFAULT_OPTIONS,
+    NO_HEAD,
+    Batch,
+    Field,
+    ReadOptions,
+    Sources,
+    as_conllu,
+    listed,
+    open_treebank,
+    render,
+)
 from arcwise.treebank.words import read_words
 
 PIECE_WORDS = 40  # a longer sentence is bracketed in pieces, since the chart takes cubic time
@@ -169,4 +180,4 @@ def induce_brackets(
             progress.advance(1)
         blank = np.full(target.n_words, NO_HEAD, np.int32)
         comments = [f"{COMMENT}{text}\n" for text in bracket(target, tag_set, model)]
-        stream.write(render(target, {Field.HEAD: blank, Field.DEPREL: blank}, comments=comments))
+        stream.write(as_conllu(target, render(target, {Field.HEAD: blank, Field.DEPREL: blank}, comments=comments)))

@@ -15,7 +15,7 @@ from arcwise.progress import WARNINGS, Progress
 from arcwise.system import storage
 from arcwise.system.files import FilePath
 from arcwise.system.threads import Workers
-from arcwise.treebank import Field, FormatName, Sources
+from arcwise.treebank import ColumnNames, Field, FormatName, Sources
 
 if TYPE_CHECKING:
     from arcwise.treebank.shards import Shard
@@ -53,28 +53,40 @@ class Model:
         text: Text,
         *,
         format: FormatName | None = None,
+        columns: ColumnNames | None = None,
         threads: int | None = None,
         progress: Progress = WARNINGS,
         **options: Unpack[ParseOptions],
     ) -> Doc:
         """Annotates a string of prose or CoNLL, a list of sentences that are lists of words, or a `Doc`."""
-        return Annotator(self, Request(**options), format, threads, progress).annotate(text)
+        return Annotator(self, Request(**options), format, threads, progress, columns=columns).annotate(text)
 
     def pipe(
         self,
         texts: Iterable[Text],
         *,
         format: FormatName | None = None,
+        columns: ColumnNames | None = None,
         threads: int | None = None,
         progress: Progress = WARNINGS,
         **options: Unpack[ParseOptions],
     ) -> Iterator[Doc]:
         """A `Doc` for each text, in order. It reads ahead, to annotate many at once."""
-        return Annotator(self, Request(**options), format, threads, progress).annotate_each(texts)
+        return Annotator(self, Request(**options), format, threads, progress, columns=columns).annotate_each(texts)
 
-    def parse(self, text: str, *, input_format: FormatName | None = None, **options: Any) -> str:
-        """As calling the model, for CoNLL text in return."""
-        return self(text, format=input_format, **options).to_conllu()
+    def parse(
+        self,
+        text: str,
+        *,
+        input_format: FormatName | None = None,
+        columns: ColumnNames | None = None,
+        threads: int | None = None,
+        progress: Progress = WARNINGS,
+        **options: Unpack[ParseOptions],
+    ) -> str:
+        """As calling the model, for text in return: CoNLL-U, or the columns that came in."""
+        annotator = Annotator(self, Request(**options), input_format, threads, progress, columns=columns)
+        return annotator.annotate_as_text(text).decode(errors="replace")
 
     def parse_files(
         self,
@@ -85,6 +97,7 @@ class Model:
         encoding: str = "utf-8",
         output_encoding: str | None = None,
         input_format: FormatName | None = None,
+        columns: ColumnNames | None = None,
         output_format: FormatName | None = None,
         guide_files: Sequence[Sources] = (),
         shard: "Shard | None" = None,  # noqa: UP037  (`inspect.signature` would look for the name)
@@ -94,10 +107,10 @@ class Model:
     ) -> None:
         """Streams files ("-" is standard input) to `output`, or to standard output.
 
-        Unless told otherwise, the output has the input's encoding and keeps its CoNLL layout.
+        Unless told otherwise, the output has the input's encoding and keeps its columns.
         The outputs of all shards, in order, are the output of one run. `cluster` comes from `open_cluster`.
         """
-        annotator = Annotator(self, Request(**options), input_format, threads, progress, encoding, cluster)
+        annotator = Annotator(self, Request(**options), input_format, threads, progress, encoding, cluster, columns)
         annotator.annotate_files(inputs, output, output_format, output_encoding, guide_files, shard)
 
     def tag(self, text: str, **options: Any) -> str:

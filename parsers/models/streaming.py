@@ -16,10 +16,22 @@ from arcwise.progress import SILENT, Progress
 from arcwise.syntax.guides import GuideFile
 from arcwise.system.files import FilePath, Output
 from arcwise.system.threads import Threads, Workers, ordered_map, usable_cpus
-from arcwise.treebank import Batch, FormatName, Parse, ReadOptions, Source, open_treebank, read_text
+from arcwise.treebank import (
+    Batch,
+    ColumnNames,
+    Field,
+    FormatName,
+    Parse,
+    ReadOptions,
+    Source,
+    as_conllu,
+    as_read,
+    open_treebank,
+    read_text,
+)
 from arcwise.treebank.blocks import BLOCK_BYTES
-from arcwise.treebank.prose import is_conll
 from arcwise.treebank.reader import Sources, listed, map_batches, map_blocks, map_text
+from arcwise.treebank.recognition import is_conll
 
 if TYPE_CHECKING:
     from arcwise.treebank.shards import Shard
@@ -27,11 +39,17 @@ if TYPE_CHECKING:
 type Text = str | Doc | Iterable[Iterable[str | Mapping[str, Any]]]
 
 
-def annotate_batch(stages: Iterable[Stage], request: Request, batch: Batch, *guide_batches: Batch) -> Outcome[bytes]:
+def annotate_batch(
+    stages: Iterable[Stage], request: Request, batch: Batch, *guide_batches: Batch, keeps_columns: bool = True
+) -> Outcome[bytes]:
     if guide_batches:
         request = replace(request, guide_parses=[Parse.from_columns(guide) for guide in guide_batches])
     doc = run(stages, Doc(batch), request)
-    return Outcome.of(doc, doc.to_bytes(keep_deps=request.keep_deps))
+    text = doc.rendered(keep_deps=request.keep_deps)
+    if not (batch.columns and keeps_columns):
+        return Outcome.of(doc, as_conllu(batch, text))
+    written = {field for stage in stages for field in stage.writes} - {Field.FORM}
+    return Outcome.of(doc, as_read(batch, text, [*written, *[Field.MISC] * request.confidence]))
 
 
 def _document(stages: Iterable[Stage], request: Request, batch: Batch) -> Outcome[Doc]:
@@ -48,6 +66,7 @@ class Annotator:
     progress: Progress = SILENT
     encoding: str = "utf-8"
     cluster: Workers | None = None
+    columns: ColumnNames | None = None
 
     def __post_init__(self) -> None:
         check_abilities(self.stages, self.request)
@@ -60,7 +79,13 @@ class Annotator:
         block_bytes = min(BLOCK_BYTES, 4 * BLOCK_BYTES // (self.request.k_best or 1))
         tokenizer = tokenizer_of(self.stages)
         return ReadOptions(
-            self.encoding, self.request.skip_invalid, self.format, block_bytes, tokenizer, self.request.offsets
+            self.encoding,
+            self.request.skip_invalid,
+            self.format,
+            block_bytes,
+            tokenizer,
+            self.request.offsets,
+            self.columns,
         )
 
     @property
@@ -79,6 +104,14 @@ class Annotator:
             data, partial(_document, self.stages, self.request), options, name=_name(text), threads=self.threads
         )
         return Doc(Batch.concatenate(doc.batch for doc in self._report(outcomes)))
+
+    def annotate_as_text(self, text: Text) -> bytes:
+        """In the columns that it has."""
+        self._check_guide_files(0)
+        data, options = self._as_bytes(text)
+        annotate = partial(annotate_batch, self.stages, self.request)
+        outcomes = map_text(data, annotate, options, name=_name(text), threads=self.threads)
+        return b"".join(self._report(outcomes))
 
     def annotate_each(self, texts: Iterable[Text]) -> Iterator[Doc]:
         from arcwise.models.bundles import Bundle, bundle
@@ -110,7 +143,7 @@ class Annotator:
         encoding = output_encoding or reading.encoding
         if shard and shard.number > 1 and encoding in ("utf-16", "utf-32"):
             encoding += f"-{sys.byteorder[0]}e"  # only the first shard has a byte order mark
-        annotate = partial(annotate_batch, self.stages, self.request)
+        annotate = partial(annotate_batch, self.stages, self.request, keeps_columns=not output_format)
         others = [file for files in guide_files for file in listed(files)]
         is_whole = not shard or shard.n_shards == 1
         with open_treebank(
@@ -119,29 +152,35 @@ class Annotator:
             if guide_files:
                 from arcwise.treebank.aligned import read_aligned
 
-                aligned = read_aligned([inputs, *guide_files], reading)
+                aligned = read_aligned([inputs, *guide_files], reading, reading.tree)
                 outcomes = ordered_map(lambda batches: annotate(*batches), aligned, threads=threads)
             elif shard:
                 out.write(b"")  # the mark, even if this share is empty
                 outcomes = _map_shard(annotate, inputs, shard, reading, self.cluster or Threads(threads), out.output)
             else:
-                outcomes = map_batches(inputs, annotate, reading, threads=threads, cluster=self.cluster)
+                outcomes = map_batches(
+                    inputs, annotate, reading, threads=threads, cluster=self.cluster, keeps_columns=not output_format
+                )
             for text in self._report(outcomes):
                 out.write(text)
 
     def _as_bytes(self, text: Text) -> tuple[bytes, ReadOptions]:
         if isinstance(text, str):
             data = text.encode(errors="surrogatepass")
-            if self.reading.format is None:
+            if self.reading.format is None and self.reading.n_line_ends:
                 return data, self._conllu_reading if is_conll(data, is_complete=True) else self._prose_reading
             return data, self.reading
         if isinstance(text, Doc):
-            return text.to_bytes(), self._conllu_reading
-        return words_to_conllu(text).encode(errors="surrogatepass"), self._conllu_reading
+            return text.to_bytes(), self._own_reading
+        return words_to_conllu(text).encode(errors="surrogatepass"), self._own_reading
 
     @cached_property
     def _conllu_reading(self) -> ReadOptions:
-        return replace(self.reading, format="conllu", offsets=False)
+        return replace(self.reading, format=None, tokenizer=None, offsets=False)
+
+    @cached_property
+    def _own_reading(self) -> ReadOptions:
+        return replace(self._conllu_reading, is_own=True)
 
     @cached_property
     def _prose_reading(self) -> ReadOptions:

@@ -20,6 +20,7 @@ from arcwise.neural.relatives import Relatives
 from arcwise.neural.settings import NetworkSettings
 from arcwise.neural.word_vectors import read_vectors
 from arcwise.pipeline import Doc
+from arcwise.progress import SILENT, Progress
 from arcwise.system.storage import Component
 
 LIMIT = 2.0  # of a word's summed embeddings, so that bytes of a fixed range hold them
@@ -56,7 +57,13 @@ class BiLstmEncoder(Encoder):
 
     @classmethod
     def for_training(
-        cls, settings: NetworkSettings, layout: Layout, doc: Doc, prior: Component | None, to_tag: Doc | None
+        cls,
+        settings: NetworkSettings,
+        layout: Layout,
+        doc: Doc,
+        prior: Component | None,
+        to_tag: Doc | None,
+        progress: Progress = SILENT,
     ) -> Self:
         """`doc` has the words to know, and `to_tag` is the treebank whose tags the network is to learn, if any."""
         if prior:
@@ -71,14 +78,16 @@ class BiLstmEncoder(Encoder):
         rows = torch.randn(len(keys), encoder.embeddings.shape[1]) * (0 if prior else 0.05 / GAIN)
         encoder.embeddings = nn.Parameter(torch.cat([encoder.embeddings.data, rows]))
         spellings = (
-            [encoder._add_vectors(settings.vectors, settings.most_vectors)] if settings.vectors and not prior else []
+            [encoder._add_vectors(settings.vectors, settings.most_vectors, progress)]
+            if settings.vectors and not prior
+            else []
         )
         encoder.inputs.know(np.concatenate([encoder.inputs.keys, keys, *spellings]))
         return encoder
 
-    def _add_vectors(self, path: str, most: int) -> NDArray[np.uint64]:
+    def _add_vectors(self, path: str, most: int, progress: Progress) -> NDArray[np.uint64]:
         """Returns their keys."""
-        forms, vectors = read_vectors(path, most)
+        forms, vectors = read_vectors(path, most, progress)
         inputs = Inputs(plain := Layout(Lexicon()), [], reads_lemmas=False)
         spellings, firsts = np.unique(inputs.values(plain.extract(Doc(forms)))[:, SPELLING], return_index=True)
         frozen = torch.from_numpy(np.pad(vectors[firsts] * (0.5 / max(float(vectors.std()), 1e-9)), ((1, 0), (0, 0))))

@@ -28,6 +28,7 @@ def train(settings: Settings, job: Job) -> Parser:
             known.train,
             prior and prior.part("encoder"),
             job.train if settings.tagging else None,
+            job.progress,
         )
         lessons = Lessons.of(layout, job, settings)
         return train_biaffine(encoder, settings.network.dropout, settings, lessons, known, device)

@@ -140,7 +140,12 @@ def train_network(settings: BiLstmTransitionSettings, job: Job) -> TransitionNet
     with torch_session(settings, job) as device:
         old = prior_network(job)
         encoder = BiLstmEncoder.for_training(
-            settings.network, layout, job.train, old and old.part("encoder"), job.train if settings.tagging else None
+            settings.network,
+            layout,
+            job.train,
+            old and old.part("encoder"),
+            job.train if settings.tagging else None,
+            job.progress,
         )
         move_layers = SlotLayers(move_slots, settings.moves, system.n_moves)
         label_layers = SlotLayers(label_slots, settings.labels, len(labels.names))

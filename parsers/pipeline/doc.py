@@ -13,22 +13,24 @@ from arcwise._core.text.scanner import scan
 from arcwise.errors import DataError
 from arcwise.pipeline.word_lists import words_to_conllu
 from arcwise.treebank import (
+    OWN_TEXT,
     Batch,
     Column,
+    ColumnNames,
     Field,
     Parse,
     ReadOptions,
     Sources,
     Strings,
     Trees,
-    listed,
+    as_conllu,
     read_text,
     read_treebank,
     render,
     word_indices,
 )
 from arcwise.treebank.blocks import HeldText
-from arcwise.treebank.formats import FormatName, guess_format
+from arcwise.treebank.formats import FormatName
 
 if TYPE_CHECKING:
     from arcwise.pipeline.views import Sentences, Word
@@ -54,7 +56,7 @@ class Doc(HeldText):
     @classmethod
     def from_words(cls, sentences: Iterable[Iterable[str | Mapping[str, Any]]]) -> Self:
         """A word is its form, or a mapping from lower-case column names to cells."""
-        return cls.from_conllu(words_to_conllu(sentences))
+        return cls(read_text(words_to_conllu(sentences), options=OWN_TEXT))
 
     @classmethod
     def of_trees(cls, trees: Trees) -> Self:
@@ -149,7 +151,10 @@ class Doc(HeldText):
         return Doc(scan(self.to_bytes(keep_deps=keep_deps), self.name, 1, skip_invalid=True, encoding="utf-8"))
 
     def to_bytes(self, *, keep_deps: bool = False) -> bytes:
-        """A sentence with a fault is written once, as it came."""
+        return as_conllu(self.batch, self.rendered(keep_deps=keep_deps))
+
+    def rendered(self, *, keep_deps: bool = False) -> bytes:
+        """For `as_read` or `as_conllu`. A sentence with a fault is written once, as it came."""
         batch, parse = self.batch, self.parse
         untouched = np.isin(np.arange(batch.n_sentences), list(self.faults)) if self.faults else None
         if parse is None:
@@ -196,8 +201,8 @@ def concatenate(docs: Sequence[Doc]) -> Doc:
     return Doc.of_trees(Trees.concatenate([doc.trees for doc in docs]))
 
 
-def read(files: Sources, *, format: FormatName | None = None, encoding: str = "utf-8") -> Doc:
-    """Reads treebanks whole. The format is by default the one that the first file's name tells, or else CoNLL."""
-    files = listed(files)
-    format = format or (guess_format(files[0]) if files else None) or "conllu"
-    return Doc(read_treebank(files, ReadOptions(encoding, format=format)))
+def read(
+    files: Sources, *, format: FormatName | None = None, columns: ColumnNames | None = None, encoding: str = "utf-8"
+) -> Doc:
+    """Reads treebanks whole, by default each in the format and columns that its start and its name tell."""
+    return Doc(read_treebank(files, ReadOptions(encoding, format=format, columns=columns)))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.drawing import sentence as drawn
-from arcwise.treebank import Batch, Field
+from arcwise.treebank import Batch, Field, as_conllu
 
 
 def _optional(cell: str) -> str | None:
@@ -135,7 +135,7 @@ class Sentence:
         return next(iter(self._dependents.get(0, ())), None)
 
     def to_conllu(self) -> str:
-        return self._batch.select([self._index]).text.decode()
+        return as_conllu(self._batch, self._batch.select([self._index]).text).decode()
 
     @cached_property
     def _spans(self) -> list[list[int]]:

@@ -24,8 +24,8 @@ _SIGNATURES = {
     Kind.CHECKPOINT: re.compile(rb'\{"__metadata__":\{"arcwise checkpoint":'),
 }
 _LOG_START = b'{"task": '
-TREEBANK_NAME = re.compile(r"\.(conll\w*|tab|malttab|mst|u?lab)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
-_FIRST_ROW = re.compile(rb"^[ \t]*[^#\s].*", re.MULTILINE)
+TREEBANK_NAME = re.compile(r"\.(conll\w*|cupt|tab|malttab|mst|u?lab)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_FIRST_ROW = re.compile(rb"^(?!<[^\t\n]+>$)[ \t]*[^#\s].*", re.MULTILINE)
 # Cells between tabs, or six between spaces. A drawn tree has such a line too, but with box-drawing characters.
 _TREEBANK_ROW = re.compile(rb".*\S\t+\S|(?!.*\xe2[\x94\x95]) *1(-\d+)?( +\S+){5}")
 _SAMPLE_BYTES = 1 << 16

@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, BinaryIO, Literal
@@ -18,6 +18,8 @@ from arcwise.system.file_kinds import Kind, kind_of
 
 type FilePath = str | os.PathLike[str]
 
+_DOCUMENTS = "csv doc docx eps gif htm html jpeg jpg json md ods odt pdf png pptx ps rtf svg tex webp xls xlsx xml zip"
+DOCUMENTS = frozenset(_DOCUMENTS.split())
 COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 
 _temporaries: set[Path] = set()
@@ -96,6 +98,18 @@ def _status(path: FilePath, standard: IO[str] | None) -> os.stat_result | None:
             status = os.stat(standard.fileno() if standard and os.fspath(path) == "-" else path)
             return status if stat.S_ISREG(status.st_mode) else None
     return None
+
+
+def suffix_of(path: FilePath) -> str:
+    """In lower case, and without that of any compression."""
+    stem, suffix = os.path.splitext(os.fspath(path).lower())
+    return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
+
+
+def check_suffix(target: FilePath | None, own: Collection[str], remedy: str) -> None:
+    """Refuses a name that promises another program a kind of document which the command does not write."""
+    if target and (suffix := suffix_of(target)) not in own and suffix[1:] in DOCUMENTS:
+        raise UsageError(f"{target}: the command cannot write {suffix}; {remedy}")
 
 
 def check_output(

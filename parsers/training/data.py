@@ -21,7 +21,7 @@ from arcwise.pipeline.doc import concatenate
 from arcwise.progress import WARNINGS, Progress
 from arcwise.system.threads import Workers, usable_cpus
 from arcwise.training.recipes import Plan
-from arcwise.treebank import Batch, FormatName, ReadOptions, Sources, Trees, listed, read_trees
+from arcwise.treebank import Batch, ColumnNames, FormatName, ReadOptions, Sources, Trees, listed, read_trees
 from arcwise.treebank.coverage import is_untagged
 from arcwise.treebank.keys import sentence_keys
 from arcwise.treebank.named import dev_file, is_named
@@ -39,10 +39,16 @@ class TrainOptions(TypedDict, total=False):
     threads: int | None
     encoding: str
     input_format: FormatName
+    columns: ColumnNames | None
     skip_invalid: bool
     checkpoint: Checkpoint | None  # which the caller removes once the model is saved
     cluster: Workers | None
     progress: Progress
+
+
+def read_options(options: TrainOptions) -> ReadOptions:
+    encoding, skip_invalid = options.get("encoding", "utf-8"), options.get("skip_invalid", False)
+    return ReadOptions(encoding, skip_invalid, options.get("input_format"), columns=options.get("columns"))
 
 
 def start_job(
@@ -57,15 +63,13 @@ def start_job(
     if unknown := options.keys() - TrainOptions.__optional_keys__:
         raise UsageError(f"training has no option {', '.join(sorted(unknown))}")
     progress, seed, weights = options.get("progress", WARNINGS), options.get("seed", 1), options.get("weights")
-    reading = ReadOptions(
-        options.get("encoding", "utf-8"), options.get("skip_invalid", False), options.get("input_format", "conllu")
-    )
-    needs = {KINDS[plan.kind].learns_from for plan in plans}
+    reading, needs = read_options(options), {KINDS[plan.kind].learns_from for plan in plans}
+    root_label = next(filter(None, (getattr(plan.settings, "root_label", None) for plan in plans)), None)
 
     def read_doc(files: Sources) -> Doc:
         if not any("trees" in need for need in needs):
             return Doc(read_words(files, reading, progress, needs_tags="tagged words" in needs))
-        return Doc.of_trees(read_trees(files, reading, progress, partial="trees" not in needs))
+        return Doc.of_trees(read_trees(files, reading, progress, partial="trees" not in needs, root_label=root_label))
 
     given = [train] if isinstance(train, str) else list(train) if isinstance(train, Iterable) else [train]
     files, by_sentence = listed(given, progress), None

@@ -1,6 +1,7 @@
 """Reads several annotations of the same sentences in step."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from arcwise._core.compare.same_words import first_difference
 from arcwise._core.text.batch import Batch, Field
 from arcwise.errors import DataError
 from arcwise.treebank.blocks import check_one_pipe, source_name
+from arcwise.treebank.columns import TreeChoice
 from arcwise.treebank.reader import DEFAULT_OPTIONS, ReadOptions, Sources, listed, read_batches
 
 REMEDY = "the files must have the same sentences and words, in the same order"
@@ -47,13 +49,16 @@ class _Member:
         return _ending(self.latest, [source_name(source) for source in self.sources])
 
 
-def read_aligned(members: Sequence[Sources], options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[tuple[Batch, ...]]:
+def read_aligned(
+    members: Sequence[Sources], options: ReadOptions = DEFAULT_OPTIONS, first_tree: TreeChoice = "parse"
+) -> Iterator[tuple[Batch, ...]]:
     """One batch for each member, all with the same sentences and forms; the first difference is a DataError.
 
     The first member's batches are the reader's own, so they may have comments, skipped sentences or no sentence at
     all. The others' have only sentences. Under `skip_invalid`, a sentence must be skipped in every member or in none.
+    The others are parses.
     """
-    streams = [_Member(sources, options) for sources in members]
+    streams = [_Member(own, replace(options, tree="parse" if i else first_tree)) for i, own in enumerate(members)]
     check_one_pipe(source for stream in streams for source in stream.sources)
     first, *others = streams
     for batch in first.batches:

@@ -4,6 +4,7 @@ import codecs
 import errno
 import io
 import os
+import re
 import select
 import stat
 import sys
@@ -11,7 +12,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import BinaryIO, NamedTuple, TypeGuard, cast
+from typing import BinaryIO, Literal, NamedTuple, TypeGuard, cast
 
 from xopen import xopen
 
@@ -19,6 +20,7 @@ from arcwise._core.text.scanner import MAX_SENTENCE_BYTES, count_lines, last_bou
 from arcwise.errors import DataError, UsageError
 from arcwise.system.files import FilePath
 from arcwise.system.threads import Pause
+from arcwise.treebank.columns import Columns
 
 
 class HeldText(ABC):
@@ -39,6 +41,7 @@ type Source = FilePath | HeldText
 type Boundary = Callable[[bytearray, int], int]
 """(text, how much of it is known to hold no sentence end) -> the offset after its last whole sentence, or 0."""
 
+type FormatName = Literal["conllu", "conllx", "malttab", "mst", "text", "lines", "raw"]
 type Chunks = Iterable[bytes | Pause]
 type Cutter = Callable[[Chunks], Iterator["Block | Pause"]]
 
@@ -46,6 +49,8 @@ BLOCK_BYTES = 512 << 10
 MOST_LINES = 250_000  # of one sentence, comments included
 PATIENCE = 0.025  # seconds that sentences from a pipe wait for their block to fill
 BULK_BYTES = 16 << 10  # less than this, in whole lines, may be a question whose answer is awaited
+
+_ENDING = re.compile(rb"</s(entence)?>[ \t]*(\r{0,2}\n|\r(?=[^\r\n]))")
 
 # Undecodable input becomes a byte that is never UTF-8, so that the scanner reports it with its line.
 MARK_UNDECODABLE = "arcwise.mark"
@@ -70,6 +75,8 @@ class Block(NamedTuple):
     first_line: int
     source: int = 0  # its number among the inputs
     place: Place | None = None  # if it is running text
+    format: FormatName = "conllu"
+    columns: Columns | None = None  # unless the text is of arcwise's own making, or has no columns
 
 
 def source_name(source: Source) -> str:
@@ -96,6 +103,16 @@ def last_line_end(text: bytearray, start: int) -> int:
     return text.rfind(b"\n", start) + 1 or text.rfind(b"\r", max(start - 2, 0), -2) + 1
 
 
+def last_markup_boundary(text: bytearray, start: int) -> int:
+    """The `Boundary` where </s> ends a sentence, as a blank line does."""
+    end, at = last_boundary(text, start), len(text)
+    while (at := text.rfind(b"</s", max(end, start - 64), at)) >= 0:
+        margin = text[max(at - 64, 0) : at].rstrip(b" \t")
+        if margin.endswith((b"\n", b"\r")) and (ending := _ENDING.match(text, at)):
+            return ending.end()
+    return end
+
+
 def read_blocks(source: Source, encoding: str, cut: Cutter) -> Iterator[Block | Pause]:
     """The blocks of a source, with a pause before each wait for a slow pipe."""
     if isinstance(source, HeldText):
@@ -107,7 +124,9 @@ def read_blocks(source: Source, encoding: str, cut: Cutter) -> Iterator[Block | 
         yield from cut(read_chunks(decompressed(raw, name, streams), name, encoding, _pipe_of(raw)))
 
 
-def in_pieces(blocks: Iterable[Block | Pause], size: int, boundary: Boundary) -> Iterator[Block | Pause]:
+def in_pieces(
+    blocks: Iterable[Block | Pause], size: int, boundary_of: Callable[[Block], Boundary]
+) -> Iterator[Block | Pause]:
     """Cuts blocks to about `size` bytes, or to single sentences that are longer."""
     for block in blocks:
         if isinstance(block, Pause):
@@ -117,7 +136,7 @@ def in_pieces(blocks: Iterable[Block | Pause], size: int, boundary: Boundary) ->
         while start < len(block.text):
             text = block.text[start : start + room]
             if start + room < len(block.text):
-                del text[boundary(text, 0) :]
+                del text[boundary_of(block)(text, 0) :]
             if text:
                 yield block._replace(text=text, first_line=line)
             start, line, room = start + len(text), line + count_lines(text), size if text else 2 * room
@@ -161,10 +180,9 @@ def read_chunks(
             yield Pause.PAUSE
 
 
-def cut_blocks(
-    chunks: Chunks, name: str, boundary: Boundary = last_boundary, line: int = 1, source: int = 0
-) -> Iterator[Block | Pause]:
-    pending, searched = bytearray(), 0
+def cut_blocks(chunks: Chunks, like: Block, boundary: Boundary) -> Iterator[Block | Pause]:
+    """They start at the line of `like`, and differ from it in their text."""
+    pending, searched, line = bytearray(), 0, like.first_line
     for chunk in chunks:
         if isinstance(chunk, bytes):
             pending += chunk
@@ -172,21 +190,22 @@ def cut_blocks(
                 continue
         end = boundary(pending, searched)
         if not end and count_lines(pending) > MOST_LINES:  # scanning them would take many times their size
-            yield Block(pending[: last_line_end(pending[: 4 * BLOCK_BYTES], 0)], name, line)  # may show a better cause
+            text = pending[: last_line_end(pending[: 4 * BLOCK_BYTES], 0)]
+            yield like._replace(text=text, first_line=line)  # may show a better cause
             cause = f"no blank line in {MOST_LINES:,} lines from here; one must end each sentence"
-            raise DataError(cause, file=name, line=line)
+            raise DataError(cause, file=like.file, line=line)
         if not end and len(pending) > MAX_SENTENCE_BYTES + BLOCK_BYTES:
             end = len(pending)  # for the scanner to refuse, with the first cause that it finds
         if end:
             text, pending = pending, pending[end:]
             del text[end:]
             first_line, line = line, line + count_lines(text)
-            yield Block(text, name, first_line, source)
+            yield like._replace(text=text, first_line=first_line)
         searched = len(pending)
         if isinstance(chunk, Pause):
             yield chunk
     if pending:
-        yield Block(pending, name, line, source)
+        yield like._replace(text=pending, first_line=line)
 
 
 def _is_ready(pipe: int, deadline: float) -> bool:

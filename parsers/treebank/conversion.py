@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.progress import SILENT, Progress
-from arcwise.system.files import FilePath
-from arcwise.system.threads import Threads, usable_cpus
+from arcwise.system.files import FilePath, suffix_of
+from arcwise.system.threads import usable_cpus
 from arcwise.treebank import Batch, Column, Field, Parse, ReadOptions, Strings, Trees, render
-from arcwise.treebank.blocks import read_blocks
+from arcwise.treebank.blocks import source_name
+from arcwise.treebank.columns import ColumnNames, as_conllu, as_read, count_others
 from arcwise.treebank.formats import FormatName, find_format, guess_format, open_treebank
 from arcwise.treebank.pseudo_projective import (
     COVERED_NAME,
@@ -23,8 +24,10 @@ from arcwise.treebank.pseudo_projective import (
     Strategy,
     lift,
 )
-from arcwise.treebank.reader import Sources, cutter, listed, map_blocks
+from arcwise.treebank.reader import Sources, listed, map_batches
 from arcwise.treebank.trees import checked_trees, error_at
+
+PLUS_SUFFIXES = (".conllup", ".cupt")  # of CoNLL-U Plus
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class _Converted(NamedTuple):
     text: bytes
     n_words: int
     n_moved: int
+    dropped: dict[str, int]
 
 
 def convert(
@@ -67,6 +71,7 @@ def convert(
     *,
     input_format: FormatName | None = None,
     output_format: FormatName | None = None,
+    columns: ColumnNames | None = None,
     input_encoding: str = "utf-8",
     output_encoding: str | None = None,
     transform: Callable[[Trees], Parse] | None = None,
@@ -75,39 +80,44 @@ def convert(
 ) -> None:
     """Streams files ("-" is standard input) to `output`, or to standard output.
 
-    A format that is not given is guessed from the file's name. Failing that, input is CoNLL-U or CoNLL-X, and output
+    A format that is not given is guessed from the file. Failing that, output
     is like the first input (CoNLL-U for plain text), as is its encoding. `transform` is a `Projectivize` or
     `deprojectivize`.
     """
     sources = listed(inputs)
     formats = [input_format or guess_format(source) or "conllu" for source in sources]
+    by_name = guess_format(output or "-")
+    is_plus = any(suffix_of(source_name(source)) in PLUS_SUFFIXES for source in sources)
     if output_format is None and formats:
-        output_format = guess_format(output or "-")
-        if output_format is None or set(formats) == {output_format}:
-            # CoNLL stays as it is, so that nothing is lost from CoNLL-U in a file named .conll.
+        output_format = by_name
+        if by_name is None or (set(formats) == {by_name} and not (columns or is_plus)):
+            # Columns stay as they are, so that nothing is lost from CoNLL-U in a file named .conll.
             first = find_format(formats[0])
             output_format = formats[0] if first.to_conllu and first.from_conllu else None
+    keeps_columns = output_format is None and by_name not in ("conllu", "conllx")
 
     def convert_batch(batch: Batch) -> _Converted:
-        if transform is None or batch.n_words == 0:
-            return _Converted(batch.text, batch.n_words, 0)
-        trees = checked_trees(batch, "moving arcs")
-        parse = transform(trees)
-        columns: dict[Field, Column] = {Field.HEAD: parse.heads, Field.DEPREL: Strings(parse.labels, parse.label_names)}
-        text = render(batch, columns, keep_deps=True, untouched=_is_unchanged(trees, parse))
-        return _Converted(text, batch.n_words, int((parse.heads != trees.heads).sum()))
+        text, n_moved, changes = batch.text, 0, dict[Field, Column]()
+        if transform and batch.n_words:
+            trees = checked_trees(batch, "moving arcs")
+            parse = transform(trees)
+            changes = {Field.HEAD: parse.heads, Field.DEPREL: Strings(parse.labels, parse.label_names)}
+            text = render(batch, changes, keep_deps=True, untouched=_is_unchanged(trees, parse))
+            n_moved = int((parse.heads != trees.heads).sum())
+        if keeps_columns:
+            return _Converted(as_read(batch, text, changes), batch.n_words, n_moved, {})
+        return _Converted(as_conllu(batch, text), batch.n_words, n_moved, count_others(batch))
 
     n_words = n_moved = 0
     encoding = output_encoding or input_encoding
     with open_treebank(output, sources, encoding, progress, format=output_format, may_rewrite=True) as out:
         progress.start("converting", None, "words")
-        for place, (source, format) in enumerate(zip(sources, formats, strict=True)):
-            options = ReadOptions(input_encoding, format=format)
-            blocks = read_blocks(source, options.encoding, cutter(source, options, place))
-            for result in map_blocks(blocks, convert_batch, options, Threads(threads or usable_cpus())):
-                out.write(result.text)
-                n_words, n_moved = n_words + result.n_words, n_moved + result.n_moved
-                progress.advance(result.n_words)
+        options, threads = ReadOptions(input_encoding, format=input_format, columns=columns), threads or usable_cpus()
+        for result in map_batches(sources, convert_batch, options, threads=threads, keeps_columns=keeps_columns):
+            out.write(result.text)
+            out.dropped.update(result.dropped)
+            n_words, n_moved = n_words + result.n_words, n_moved + result.n_moved
+            progress.advance(result.n_words)
     if transform:
         progress.note(f"moved {n_moved:,} of {n_words:,} arcs")
 

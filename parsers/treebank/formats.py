@@ -4,35 +4,34 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import PurePath
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from arcwise._core.text.batch import Field
 from arcwise._core.text.columns import select_columns
 from arcwise._core.text.line_formats import columns_to_mst, mst_to_conllu, text_to_conllu
-from arcwise._core.text.malttab import malttab_to_conllu
 from arcwise._core.text.scanner import last_boundary
 from arcwise.errors import UsageError
 from arcwise.progress import SILENT, Progress
 from arcwise.system.file_kinds import Kind
-from arcwise.system.files import COMPRESSIONS, FilePath, Output, open_output
-from arcwise.treebank.blocks import Block, Boundary, HeldText, Source, last_line_end, source_name
+from arcwise.system.files import FilePath, Output, check_suffix, open_output, suffix_of
+from arcwise.treebank.blocks import Block, Boundary, HeldText, Source, last_line_end, last_markup_boundary
+from arcwise.treebank.blocks import FormatName as FormatName
 from arcwise.treebank.line_map import LineMap
-
-type FormatName = Literal["conllu", "conllx", "malttab", "mst", "text", "lines", "raw"]
 
 
 class Format(NamedTuple):
     title: str
     suffixes: tuple[str, ...]
-    # a block -> CoNLL-U, and a map unless each word stays on its line; None if the reader takes
-    # the format as it is
-    to_conllu: Callable[[Block], tuple[bytes, LineMap | None]] | None
+    to_conllu: Callable[[Block], tuple[bytes, LineMap]] | None  # None if the format has a word a line, or is prose
     # whole sentences -> their translation, and how much of what had to be dropped; None for text
     from_conllu: Callable[[bytes], tuple[bytes, dict[str, int]]] | None
     boundary: Boundary = last_boundary
     n_line_ends: int = 0  # that end a sentence, if it takes a tokenizer to read
     style: str = ""  # in which text is written
+
+    @property
+    def has_columns(self) -> bool:
+        return not (self.to_conllu or self.n_line_ends)
 
 
 def _conllu_to_mst(text: bytes) -> tuple[bytes, dict[str, int]]:
@@ -53,7 +52,7 @@ FORMATS: dict[FormatName, Format] = {
     "malttab": Format(
         "Malt-TAB",
         (".tab", ".malttab"),
-        lambda block: (malttab_to_conllu(block.text, block.file, block.first_line), None),
+        None,
         partial(select_columns, fields=[Field.FORM, Field.XPOS, Field.HEAD, Field.DEPREL], is_conllu=False),
     ),
     "mst": Format(
@@ -74,10 +73,13 @@ def find_format(name: FormatName) -> Format:
     return FORMATS[name]
 
 
+def boundary_of(block: Block) -> Boundary:
+    return last_markup_boundary if block.columns and block.columns.has_markup else FORMATS[block.format].boundary
+
+
 def guess_format(file: Source) -> FormatName | None:
     """The format that a file's name tells, compressed or not."""
-    path = PurePath(source_name(file).lower())
-    suffix = path.with_suffix("").suffix if path.suffix in COMPRESSIONS else path.suffix
+    suffix = "" if isinstance(file, HeldText) else suffix_of(file)
     return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
 
 
@@ -127,12 +129,13 @@ def open_treebank(
     A command that `may_rewrite` its inputs whole can replace one that stands alone.
     """
     chosen = find_format(format) if format else None
+    check_suffix(target, [".xml"], "this is written as a treebank, such as .conllu, or as text")
     kind = Kind.OTHER if chosen and chosen.style else Kind.TREEBANK  # text has none of the annotation
     files, others = ([file for file in own if not isinstance(file, HeldText)] for own in (inputs, other_inputs))
     in_place = files.pop() if may_rewrite and len(files) == 1 and kind is Kind.TREEBANK else None
     with open_output(target, encoding, kind, [*files, *others], in_place) as output:
         yield (treebank := TreebankOutput(output, chosen))
         treebank.finish()
-    if chosen and treebank.dropped:
+    if treebank.dropped:
         listing = ", ".join(f"{kind} ({count:,})" for kind, count in treebank.dropped.items())
-        progress.warn(f"dropped what {chosen.title} has no place for: {listing}")
+        progress.warn(f"dropped what {(chosen or FORMATS['conllu']).title} has no place for: {listing}")

@@ -17,11 +17,8 @@ from arcwise.treebank.line_map import LineMap
 PROSE_BYTES = 64 << 10  # of a block, which makes about BLOCK_BYTES of CoNLL-U
 WINDOW = 2 << 10  # at the end of a block, where a longer paragraph is cut
 LONGEST_LINE = 1 << 20  # of one sentence a line, and of any white space
-FIRST_LINES = 3  # that tell CoNLL from prose
 
-_COMMENT = re.compile(rb"#\s*((sent_id|text|global\.columns)\s*=|new(doc|par)\s*(id\s*=|$))")
 _LINE_END = re.compile(rb"[\r\n]")
-_ID = re.compile(rb"\d+([-.]\d+)?")
 
 
 class Tokenized(NamedTuple):
@@ -40,32 +37,6 @@ class Tokenizing(ABC):
     @abstractmethod
     def likeliest_start(self, text: bytes | bytearray) -> int:
         """Of a sentence, well inside the text; 0 if it has no two tokens."""
-
-
-def is_conll(head: bytes | bytearray, is_complete: bool) -> bool | None:
-    """Whether the start of a file has columns, sound or not; None if it takes more to tell."""
-    if b"\t" not in head and b"#" not in head and not head.lstrip(b"\xef\xbb\xbf \r\n")[:1].isdigit():
-        return False if is_complete or re.search(rb"\S.*[\r\n]", head) else None
-    rows: list[bytes] = []
-    lines = bytes(head[:PROSE_BYTES]).removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
-    for line in lines if is_complete else (line for line in lines if line.endswith(b"\n")):
-        if _COMMENT.match(line := line.strip(b" \r\n")):
-            return True
-        if line.strip() and not line.startswith(b"#"):
-            rows.append(line)
-        if len(rows) == FIRST_LINES or (rows and not line.strip()):
-            break
-    else:
-        if not is_complete and len(head) < PROSE_BYTES:
-            return None
-    return any(map(_is_row, rows)) or (len(rows) > 1 and all(re.fullmatch(rb"\S+(\t[^ \t]+)+\t?", row) for row in rows))
-
-
-def _is_row(line: bytes) -> bool:
-    cells = line.split(b"\t") if b"\t" in line else line.split()
-    if len(cells) < 6 or not _ID.fullmatch(cells[0].strip(b'" ')):
-        return False
-    return b"\t" in line or b"_" in cells[2:] or (len(cells) in (8, 10) and cells[6].isdigit() and cells[3].isupper())
 
 
 def cut_prose(

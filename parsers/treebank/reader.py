@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 
 import numpy as np
@@ -21,7 +21,6 @@ from arcwise.system.threads import BLOCKS_PER_TASK, Pause, Threads, Workers, usa
 from arcwise.treebank.blocks import (
     BLOCK_BYTES,
     Block,
-    Boundary,
     Chunks,
     Cutter,
     HeldText,
@@ -36,10 +35,12 @@ from arcwise.treebank.blocks import (
     read_chunks,
     source_name,
 )
-from arcwise.treebank.formats import FormatName, find_format, guess_format
+from arcwise.treebank.columns import ColumnNames, Columns, TreeChoice
+from arcwise.treebank.formats import FormatName, boundary_of, find_format, guess_format
 from arcwise.treebank.line_map import scan_mapped
 from arcwise.treebank.named import is_named, split_file
-from arcwise.treebank.prose import PROSE_BYTES, Tokenizing, cut_prose, is_conll
+from arcwise.treebank.prose import PROSE_BYTES, Tokenizing, cut_prose
+from arcwise.treebank.recognition import MALTTAB, Opening, is_conll
 
 type Sources = Source | Iterable[Source]
 
@@ -50,15 +51,20 @@ _SOURCE_TYPES = str, os.PathLike, HeldText
 class ReadOptions:
     encoding: str = "utf-8"
     skip_invalid: bool = False  # pass bad sentences through, and list them in `Batch.problems`
-    format: FormatName | None = "conllu"  # which also reads CoNLL-X; None is that or raw, as each input's start tells
+    format: FormatName | None = None  # "conllu" reads any columns; None goes by each input's start and name
     block_bytes: int = BLOCK_BYTES  # fewer for work that makes much of each
     tokenizer: Tokenizing | None = None
     offsets: bool = False  # write TokenRange
+    columns: ColumnNames | None = None
+    tree: TreeChoice = "either"
+    is_own: bool = (
+        False  # has arcwise made the text? Then it is CoNLL-U, and nothing in it is a sign of another layout.
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "encoding", codec_name(self.encoding))
-        if not self.tokenizer and self.format is None:
-            object.__setattr__(self, "format", "conllu")
+        if self.given_columns and self.format and not find_format(self.format).has_columns:
+            raise UsageError(f"the format {self.format} has no columns; leave out --columns")
         if not self.tokenizer and self.n_line_ends:
             raise UsageError(
                 f"the format {self.format} needs a model with a tokenizer, such as one from `arcwise train`"
@@ -66,17 +72,18 @@ class ReadOptions:
         if self.offsets and not self.n_line_ends:
             raise UsageError("--offsets is for running text, and a model with a tokenizer")
 
-    @property
-    def n_line_ends(self) -> int:
-        """That end a sentence in running text; 0 if the input is none."""
-        return find_format(self.format or "raw").n_line_ends
+    @cached_property
+    def given_columns(self) -> Columns | None:
+        return None if self.columns is None else Columns.named(self.columns)
 
     @property
-    def boundary(self) -> Boundary:
-        return find_format(self.format or "conllu").boundary
+    def n_line_ends(self) -> int:
+        """That end a sentence in running text; 0 if the input cannot be such."""
+        return find_format(self.format or ("raw" if self.tokenizer and self.columns is None else "conllu")).n_line_ends
 
 
 DEFAULT_OPTIONS = ReadOptions()
+OWN_TEXT = ReadOptions(is_own=True)
 
 
 def listed(sources: Sources, progress: Progress = SILENT) -> list[Source]:
@@ -93,19 +100,20 @@ def cutter(source: Source, options: ReadOptions, number: int = 0, n_sources: int
     name = source_name(source)
 
     def cut(chunks: Chunks) -> Iterator[Block | Pause]:
-        chunks, head = iter(chunks), b""
-        is_text = options.n_line_ends > 0 and not isinstance(source, HeldText)
-        if is_text and options.format is None:
-            verdict = True if guess_format(source) else None
-            while verdict is None:
-                if isinstance(chunk := next(chunks, None), Pause):
-                    yield chunk
-                else:
-                    head += chunk or b""
-                    verdict = is_conll(head, is_complete=chunk is None)
-            is_text, chunks = not verdict, chain([head], chunks)
-        if not (is_text and options.tokenizer):
-            yield from cut_blocks(chunks, name, options.boundary, source=number)
+        chunks, head, like = iter(chunks), b"", None
+        if options.is_own or isinstance(source, HeldText):
+            like = Block(bytearray(), name, 1, number)
+        elif options.format and not find_format(options.format).has_columns:
+            like = Block(bytearray(), name, 1, number, format=options.format)
+        while like is None:
+            if isinstance(chunk := next(chunks, None), Pause):
+                yield chunk
+            else:
+                head += chunk or b""
+                like = _recognised(head, source, number, options, is_complete=chunk is None)
+        chunks = chain([head], chunks)
+        if not (find_format(like.format).n_line_ends and options.tokenizer):
+            yield from cut_blocks(chunks, like, boundary_of(like))
             return
         heading = f"# newdoc id = {' '.join(visible(name).split())}\n" if n_sources > 1 else Place().heading
         place = Place(heading, f"{number + 1}-" if number else "", number + 1 < n_sources)
@@ -114,11 +122,25 @@ def cutter(source: Source, options: ReadOptions, number: int = 0, n_sources: int
     return cut
 
 
+def _recognised(head: bytes, source: Source, number: int, options: ReadOptions, *, is_complete: bool) -> Block | None:
+    """A block without text, like those of the source; None if it takes more to tell."""
+    like, by_name = Block(bytearray(), source_name(source), 1, number), guess_format(source)
+    if options.n_line_ends and not by_name and not (verdict := is_conll(head, is_complete)):
+        return None if verdict is None else like._replace(format="raw")
+    if not (opening := Opening.of(head, is_complete)):
+        return None
+    format = options.format or ("conllu" if options.given_columns else opening.format(by_name))
+    if not find_format(format).has_columns:
+        return like._replace(format=format)
+    columns = opening.columns(MALTTAB if format == "malttab" else Columns(), options.given_columns, like.file)
+    return like._replace(format=format, columns=replace(columns, tree=options.tree))
+
+
 def map_blocks[Result](
     blocks: Iterable[Block | Pause], function: Callable[[Batch], Result], options: ReadOptions, workers: Workers
 ) -> Iterator[Result]:
     if options.block_bytes < BLOCK_BYTES:
-        blocks = in_pieces((_as_columns(block, options) for block in blocks), options.block_bytes, options.boundary)
+        blocks = in_pieces((_as_columns(block, options) for block in blocks), options.block_bytes, boundary_of)
     return workers.map(partial(_process, function, options), blocks, per_task=BLOCKS_PER_TASK)
 
 
@@ -136,16 +158,18 @@ def _process[Result](function: Callable[[Batch], Result], options: ReadOptions, 
 def _scan(block: Block, options: ReadOptions) -> Batch:
     if block.place:
         return scan_prose(block, [len(block.text)], options)[0]
-    to_conllu, read = find_format(options.format or "conllu").to_conllu, _scanner(block, options)
-    if to_conllu is None:
-        return read(block.text)
-    text, line_map = to_conllu(block)
-    return read(text) if line_map is None else scan_mapped(read, text, line_map, block)
+    to_conllu, read = find_format(block.format).to_conllu, _scanner(block, options)
+    return scan_mapped(read, *to_conllu(block), block) if to_conllu else read(block.text)
 
 
 def _scanner(block: Block, options: ReadOptions) -> Callable[[bytes | bytearray], Batch]:
     return partial(
-        scan, file=block.file, first_line=block.first_line, skip_invalid=options.skip_invalid, encoding=options.encoding
+        scan,
+        file=block.file,
+        first_line=block.first_line,
+        skip_invalid=options.skip_invalid,
+        encoding=options.encoding,
+        columns=block.columns,
     )
 
 
@@ -177,17 +201,30 @@ def map_batches[Result](
     *,
     threads: int,
     cluster: Workers | None = None,
+    keeps_columns: bool = False,
 ) -> Iterator[Result]:
     """Scans each block and calls `function` on it in threads, or on `cluster`. Results and errors come in input order.
 
-    A batch may have no sentences, only comments or skipped ones.
+    A batch may have no sentences, only comments or skipped ones. For one output that `keeps_columns`, the sources
+    must have the same.
     """
     sources = listed(sources)
     blocks = chain.from_iterable(
         read_blocks(source, options.encoding, cutter(source, options, number, len(sources)))
         for number, source in enumerate(sources)
     )
-    return map_blocks(blocks, function, options, cluster or Threads(threads))
+    return map_blocks(_alike(blocks) if keeps_columns else blocks, function, options, cluster or Threads(threads))
+
+
+def _alike(blocks: Iterable[Block | Pause]) -> Iterator[Block | Pause]:
+    files: dict[tuple[str, ...], str] = {}
+    for block in blocks:
+        if isinstance(block, Block):
+            files.setdefault(block.columns.names if block.columns and not block.columns.is_standard else (), block.file)
+            if len(files) > 1:
+                cause = f"its columns are not those of {next(iter(files.values()))}; give each an output of its own"
+                raise DataError(cause, file=block.file)
+        yield block
 
 
 def read_batches(sources: Sources, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Batch]:
@@ -218,11 +255,14 @@ def read_text(text: str | bytes, name: str = "text", options: ReadOptions = DEFA
     return Batch.concatenate(map_text(text, lambda batch: batch, options, name=name, threads=1))
 
 
-def is_prose(source: Source, encoding: str) -> bool:
-    """Judged by the start of a file, as a model with a tokenizer would. A pipe cannot be looked into."""
-    if not is_file(source) or guess_format(source):
-        return False
+def format_of(source: Source, options: ReadOptions) -> FormatName:
+    """As a model with a tokenizer would judge a file. A pipe cannot be looked into, and is taken for CoNLL."""
+    if options.format or not is_file(source):
+        return options.format or "conllu"
     with ExitStack() as streams:
         name = source_name(source)
-        head = next(read_chunks(decompressed(open_source(source, streams), name, streams), name, encoding))
-    return isinstance(head, bytes) and not is_conll(head, is_complete=True)
+        head = next(read_chunks(decompressed(open_source(source, streams), name, streams), name, options.encoding))
+    assert isinstance(head, bytes)
+    if not (options.columns or guess_format(source) or is_conll(head, is_complete=True)):
+        return "raw"
+    return (Opening.of(head, is_complete=True) or Opening()).format(guess_format(source))

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Self
 
 from arcwise._core.text.scanner import MAX_SENTENCE_BYTES, count_lines
@@ -17,6 +16,7 @@ from arcwise.system.files import FilePath
 from arcwise.system.threads import Pause
 from arcwise.treebank.blocks import (
     Block,
+    Boundary,
     Source,
     cut_blocks,
     decompressed,
@@ -26,6 +26,7 @@ from arcwise.treebank.blocks import (
     read_chunks,
     source_name,
 )
+from arcwise.treebank.formats import boundary_of
 from arcwise.treebank.reader import ReadOptions, cutter
 
 # Where a shard starts inside a plain file, lines count from here until an error needs the true number.
@@ -58,7 +59,7 @@ class ShardReader:
 
     def __init__(self, shard: Shard, options: ReadOptions, streams: ExitStack) -> None:
         self._shard, self._streams = shard, streams
-        self._options, self._encoding, self._boundary = options, options.encoding, options.boundary
+        self._options, self._encoding = options, options.encoding
         self._numbers_lines = options.format == "text"  # its sent_ids are line numbers
         self.n_bytes = 0  # of all the inputs
         self._unread: tuple[Source | io.BufferedIOBase, int] | None = None  # a file, and the bytes passed over
@@ -85,7 +86,9 @@ class ShardReader:
         assert self._unread
         with ExitStack() as streams:
             before = _Stretch(_opened(self._unread[0], streams), 0, self._unread[1])
-            blocks = cut_blocks(read_chunks(before, "the input", "utf-8"), "the input", last_line_end)
+            blocks = cut_blocks(
+                read_chunks(before, "the input", "utf-8"), Block(bytearray(), "the input", 1), last_line_end
+            )
             return sum(count_lines(block.text) for block in blocks if isinstance(block, Block))
 
     def _spooled(self, source: Source) -> io.BufferedIOBase:
@@ -118,15 +121,17 @@ class ShardReader:
             probe = _Stretch(raw, 0, size)
             is_plain = decompressed(probe, name, streams) is probe
             # Running text is read from its start, for the offsets and for the cuts inside long paragraphs.
-            is_prose = self._options.n_line_ends and any(block.place for block in islice(whole(), 1))
-            if is_plain and not is_prose and self._encoding.startswith(SEEKABLE_ENCODINGS):
-                start, stop = (self._cut(raw, offset) if offset < size else size for offset in (start, stop))
+            first = next(whole(), None)
+            if is_plain and first and not first.place and self._encoding.startswith(SEEKABLE_ENCODINGS):
+                start, stop = (
+                    self._cut(raw, offset, boundary_of(first)) if offset < size else size for offset in (start, stop)
+                )
                 first_line = 1
                 if start:
                     self._unread = file, start
                     first_line += self._n_unread_lines if self._numbers_lines else UNCOUNTED
                 chunks = read_chunks(_Stretch(raw, start, max(start, stop)), name, self._encoding)
-                yield from cut_blocks(chunks, name, self._boundary, first_line, number)
+                yield from cut_blocks(chunks, first._replace(first_line=first_line), boundary_of(first))
             elif (start, stop) == (0, size):
                 yield from whole()
             else:
@@ -134,13 +139,13 @@ class ShardReader:
                 n_bytes = size if is_as_stored else sum(len(block.text) for block in whole())
                 yield from self._between(whole(), start * n_bytes // size, stop * n_bytes // size)
 
-    def _cut(self, raw: io.BufferedIOBase, offset: int) -> int:
+    def _cut(self, raw: io.BufferedIOBase, offset: int, boundary: Boundary) -> int:
         """The last boundary up to `offset`."""
         size = FIRST_WINDOW
         while size <= 2 * MAX_SENTENCE_BYTES:
             start = max(offset - size, 0)
             window = bytearray(_Stretch(raw, start, offset).read())
-            end = self._boundary(window, 0)
+            end = boundary(window, 0)
             if not start or window[:end].strip(b" \t\r\n\xef\xbb\xbf"):  # the tail of a line can look blank
                 return start + end
             size *= 2
@@ -154,7 +159,7 @@ class ShardReader:
                 yield from [block] * (start <= 0 < stop)
             elif start < len(text):
                 first, last = (
-                    len(text) if offset >= len(text) else self._boundary(text[: max(offset, 0)], 0)
+                    len(text) if offset >= len(text) else boundary_of(block)(text[: max(offset, 0)], 0)
                     for offset in (start, stop)
                 )
                 if first < last:

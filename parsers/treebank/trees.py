@@ -1,7 +1,7 @@
 """Gold trees, checked for training."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from arcwise._core.text.writer import Strings
 from arcwise.errors import DataError
 from arcwise.progress import SILENT, Progress
 from arcwise.treebank.blocks import source_name
+from arcwise.treebank.formats import guess_format
 from arcwise.treebank.reader import DEFAULT_OPTIONS, ReadOptions, Sources, listed, read_batches
 
 NO_LABEL = -1
@@ -68,23 +69,29 @@ def error_at(batch: Batch, word: int, cause: str) -> DataError:
 
 
 def read_trees(
-    sources: Sources, options: ReadOptions = DEFAULT_OPTIONS, progress: Progress = SILENT, *, partial: bool = False
+    sources: Sources,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    progress: Progress = SILENT,
+    *,
+    partial: bool = False,
+    root_label: str | None = None,
 ) -> Trees:
     """Refuses a sentence that is no labelled tree, or leaves it out with a warning under `skip_invalid`.
 
     A tree may have several roots. If `partial`, any head or label may be `_`, and data in the MST format
-    that has no labels at all gets `_` as its one label.
+    that has no labels at all gets `_` as its one label. A root without a label gets any `root_label`.
     """
     sources = listed(sources)
-    batch = Batch.concatenate(_sound_trees(part, options, progress, partial) for part in read_batches(sources, options))
+    parts = read_batches(sources, replace(options, tree="gold"))
+    batch = Batch.concatenate(_sound_trees(part, options, progress, partial, root_label) for part in parts)
     files = ", ".join(map(source_name, sources))
     if batch.n_sentences == 0:
         raise DataError("no sentences with trees; training needs a treebank with HEAD and DEPREL", file=files)
     heads = batch.heads()
     if not (heads > 0).any():
         raise DataError("no arcs between words (no HEAD is above 0); training needs annotated trees", file=files)
-    labels, label_names = _labels(batch)
-    if not label_names and options.format == "mst":
+    labels, label_names = _labels(batch, root_label)
+    if not label_names and (options.format or guess_format(sources[0])) == "mst":
         return Trees(batch, heads, np.zeros_like(labels), ["_"])
     return Trees(batch, heads, labels, label_names)
 
@@ -96,16 +103,24 @@ def checked_trees(batch: Batch, job: str) -> Trees:
     return Trees(batch, batch.heads(), *_labels(batch))
 
 
-def _labels(batch: Batch) -> tuple[NDArray[np.int32], list[str]]:
+def _labels(batch: Batch, root_label: str | None = None) -> tuple[NDArray[np.int32], list[str]]:
     codes, names = batch.strings(Field.DEPREL)
+    if (
+        root_label
+        and "_" in names
+        and (is_bare := (codes == names.index("_")) & (batch.heads(strict=False) == 0)).any()
+    ):
+        codes, names = np.where(is_bare, len(names), codes), [*names, root_label]
     label_names = sorted(set(names) - {"_"})
     ranks = {name: rank for rank, name in enumerate(label_names)}
     return np.array([ranks.get(name, NO_LABEL) for name in names], np.int32)[codes], label_names
 
 
-def _sound_trees(batch: Batch, options: ReadOptions, progress: Progress, partial: bool) -> Batch:
+def _sound_trees(
+    batch: Batch, options: ReadOptions, progress: Progress, partial: bool, root_label: str | None
+) -> Batch:
     faults = {}
-    for sentence, error in find_faults(batch, partial):
+    for sentence, error in find_faults(batch, partial, root_label=root_label):
         if not options.skip_invalid:
             raise error
         faults[sentence] = error
@@ -116,9 +131,11 @@ def _sound_trees(batch: Batch, options: ReadOptions, progress: Progress, partial
     return batch.select([sentence for sentence in range(batch.n_sentences) if sentence not in faults])
 
 
-def find_faults(batch: Batch, partial: bool, job: str = "training") -> Iterator[tuple[int, DataError]]:
+def find_faults(
+    batch: Batch, partial: bool, job: str = "training", root_label: str | None = None
+) -> Iterator[tuple[int, DataError]]:
     """The first fault of each sentence that has one."""
-    starts, heads, (labels, _) = batch.starts, batch.heads(strict=False), _labels(batch)
+    starts, heads, (labels, _) = batch.starts, batch.heads(strict=False), _labels(batch, root_label)
     is_faulty = (heads == BAD_HEAD) | is_on_cycle(heads, starts)
     if not partial:
         is_faulty |= (heads == NO_HEAD) | (labels == NO_LABEL)
@@ -132,6 +149,10 @@ def find_faults(batch: Batch, partial: bool, job: str = "training") -> Iterator[
         elif not partial and (heads[index] == NO_HEAD or labels[index] == NO_LABEL):
             column = "HEAD" if heads[index] == NO_HEAD else "DEPREL"
             cause = f"word {word + 1} has no {column}; {job} needs a head and a label for every word"
+            if job == "training":
+                cause += "; `mst train` learns from partial trees" + ", and root_label labels roots" * int(
+                    heads[index] == 0
+                )
             yield sentence, batch.error(cause, sentence, word)
         else:
             yield sentence, batch.error(_describe_cycle(heads[starts[sentence] :], word + 1), sentence, word)
@@ -153,7 +174,7 @@ def _describe_cycle(heads: NDArray[np.int32], first: int) -> str:
     while heads[cycle[-1] - 1] != first:
         cycle.append(int(heads[cycle[-1] - 1]))
     if len(cycle) == 1:
-        return f"word {first} is its own head, which forms a cycle; correct its HEAD"
+        return f"word {first} is its own head, which forms a cycle; a root needs HEAD 0"
     ids = [str(word) for word in sorted(cycle)]
     if len(ids) > 10:
         ids[8:] = [f"{len(ids) - 8} others"]

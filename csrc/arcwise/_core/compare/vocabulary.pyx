@@ -96,8 +96,9 @@ def line_numbers(Batch batch not None):
                 lines[word] = line_of_words(line)
                 continue
             start = batch.offsets[word * N_OFFSETS]
-            if start != at:  # ranges and empty nodes lie between
+            if start != at:  # further columns, ranges or empty nodes lie between
                 line += count_byte(batch.data + at, start - at, c'\n')
             lines[word] = line
-            line, at = line + 1, batch.offsets[(word + 1) * N_OFFSETS - 1]
+            at = batch.offsets[(word + 1) * N_OFFSETS - 1]
+            line += batch.data[at - 1] == c'\n'
     return result

@@ -9,7 +9,8 @@ from libcpp.vector cimport vector
 from arcwise._core.prose.units cimport as_array
 from arcwise._core.text.batch cimport Span
 from arcwise._core.text.bytescan cimport Line, split_line
-from arcwise._core.text.lines cimport N_TABS, number_at, skip_margin
+from arcwise._core.text.cells cimport cell_end
+from arcwise._core.text.lines cimport N_TABS, number_at, skip_margin, space_size
 
 import numpy as np
 
@@ -112,7 +113,7 @@ cdef class Rebuilder:
                     is_repeated |= starts_with(key, end, b"rank = ") and number_at(key + 7) > 1 and (
                         starts_with(at + line.size, end, b"\n# score = ")
                     )
-                elif line.n_tabs == N_TABS and not is_repeated and not memchr(at, c".", line.tabs[0]):
+                elif line.n_tabs >= N_TABS and not is_repeated and not memchr(at, c".", line.tabs[0]):
                     key, word = <const uint8_t*>memchr(at, c"-", line.tabs[0]), number_at(at)
                     if key == NULL if self.style == WORDS else word > covered:
                         covered = min(number_at(key + 1), word + (end - at)) if key else word
@@ -126,11 +127,11 @@ cdef class Rebuilder:
 
     cdef int put_token(self, const uint8_t* at, Line* line, bint opens_paragraph, int32_t n_words) except -1 nogil:
         cdef const uint8_t* misc = at + line.tabs[N_TABS - 1] + 1
-        cdef const uint8_t* end = at + line.size
+        cdef const uint8_t* end = at + cell_end(at, line, N_TABS)
         cdef Span form = Span(at + line.tabs[0] + 1, line.tabs[1] - line.tabs[0] - 1), spelled = Span(NULL, 0)
         cdef Span after = find_spaces(misc, end, b"SpacesAfter=")
         cdef bint is_glued = find_item(misc, end, b"SpaceAfter=No").data != NULL or after.data and not after.size
-        cdef int32_t start, i
+        cdef int32_t start, i = 0, n_spaces
         if self.owed != NOTHING and (opens_paragraph or self.owed == A_SPACE):
             self.out.append(<const char*>b"\n\n" if opens_paragraph else <const char*>b" ")
         if self.style == RAW:
@@ -139,9 +140,11 @@ cdef class Rebuilder:
         start = self.out.size()
         if spelled.data:
             put_unescaped(self.out, spelled)
-        elif self.style == WORDS:  # a no-break space keeps a word with spaces whole
-            for i in range(form.size):
-                self.out.append(b"\xc2\xa0") if form.data[i] == c" " else self.out.append(1, <char>form.data[i])
+        elif self.style == WORDS:  # an underscore keeps a word with spaces whole
+            while i < form.size:
+                n_spaces = space_size(form.data + i, form.data + form.size)
+                self.out.push_back(c"_" if n_spaces else form.data[i])
+                i += max(n_spaces, 1)
         else:
             self.out.append(<const char*>form.data, form.size)
         for _ in range(n_words):

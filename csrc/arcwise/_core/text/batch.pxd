@@ -5,7 +5,7 @@ cpdef enum Field:
     ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC
 
 cdef enum:
-    N_OFFSETS = 11  # per word: where each field starts, then where the next line starts
+    N_OFFSETS = 11  # per word: where each field starts, then where the next line or any further column starts
     PADDING = 64  # readable bytes after the text
 
 cdef struct Span:
@@ -28,7 +28,7 @@ cdef struct Multiword:
 
 
 cdef class Batch:
-    cdef const uint8_t* data  # well-formed ten-column text; eight bytes past any field may be read
+    cdef const uint8_t* data  # well-formed text of ten columns or more; eight bytes past any field may be read
     cdef readonly int32_t n_sentences
     cdef readonly int32_t n_words
     cdef vector[int32_t] first_word  # of each sentence, then n_words
@@ -40,6 +40,7 @@ cdef class Batch:
     cdef size_t size  # of the text
     cdef readonly list files
     cdef readonly list problems
+    cdef readonly object columns  # the layout that the text was mapped from (see carried.pxd); None for CoNLL-U
 
 
 cdef inline Span field_of(Batch batch, Py_ssize_t word, int field) noexcept nogil:

@@ -1,11 +1,13 @@
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.errors import DataError
 
+CARRIED: str
 NO_HEAD: int
 BAD_HEAD: int
 
@@ -22,6 +24,7 @@ class Field(IntEnum):
     MISC = 9
 
 class Batch:
+    columns: Any
     @property
     def n_sentences(self) -> int: ...
     @property

@@ -3,6 +3,7 @@
 from libc.string cimport memcmp, memcpy
 
 from arcwise._core.text.bytescan cimport count_byte, hash_bytes
+from arcwise._core.text.carried cimport MARK
 from arcwise._core.text.origins cimport is_crosswise, line_of_heads, line_of_words
 
 import numpy as np
@@ -14,6 +15,7 @@ cdef enum:
     UNREADABLE = -2
     FREE = -1
 
+CARRIED = (<bytes>MARK).decode()
 NO_HEAD = UNSPECIFIED
 BAD_HEAD = UNREADABLE
 cdef size_t MAX_TEXT_BYTES = 0xFFFF0000  # offsets have 32 bits
@@ -129,7 +131,7 @@ cdef class Batch:
     def __reduce__(self):
         offsets = (<const char*>self.offsets.data())[:self.offsets.size() * sizeof(uint32_t)]
         tables = offsets, self.first_word, self.sentences, self.multiwords
-        return unpickle_batch, (self.text, *tables, self.files, self.problems, self.canonical)
+        return unpickle_batch, (self.text, *tables, self.files, self.problems, self.canonical, self.columns)
 
     @property
     def text(self):
@@ -223,7 +225,7 @@ cdef class Batch:
         check_sentence(self, sentence)
         cdef Sentence place = self.sentences[sentence]
         *lines, _ = decoded(Span(self.data + place.start, place.body - place.start)).split("\n")
-        return lines
+        return [line for line in lines if not line.startswith(CARRIED)] if self.columns else lines
 
     def multiword_tokens(self):
         """(first word, last word, FORM) of each range line; words count from 0 in the batch."""
@@ -272,7 +274,7 @@ cdef class Batch:
                 s = chosen[i]
                 append(result, self, s, s + 1, self.sentences[s].start, self.sentences[s].end, 0)
         seal(result)
-        result.files = self.files
+        result.files, result.columns = self.files, self.columns
         if self.canonical is not None:
             result.canonical = self.canonical.select(indices)
         return result
@@ -294,19 +296,21 @@ cdef class Batch:
                 result.files += part.files
             append(result, part, 0, part.n_sentences, 0, part.size, len(result.files) - len(part.files))
             result.problems += part.problems
+            result.columns = result.columns or part.columns
         seal(result)
         if any([part.canonical is not None for part in parts]):
             result.canonical = Batch.concatenate([part.canonical or part for part in parts])
         return result
 
 
-def unpickle_batch(bytes text, bytes offsets, first_word, sentences, multiwords, files, problems, canonical):
+def unpickle_batch(bytes text, bytes offsets, first_word, sentences, multiwords, files, problems, canonical,
+                   columns):
     cdef Batch batch = Batch()
     cdef const uint32_t* first = <const uint32_t*><const char*>offsets
     reserve(batch, len(text), 0)
     memcpy(batch.storage.data(), <const char*>text, len(text))
     batch.offsets.assign(first, first + len(offsets) // sizeof(uint32_t))
     batch.size, batch.first_word, batch.sentences, batch.multiwords = len(text), first_word, sentences, multiwords
-    batch.files, batch.problems, batch.canonical = files, problems, canonical
+    batch.files, batch.problems, batch.canonical, batch.columns = files, problems, canonical, columns
     seal(batch)
     return batch

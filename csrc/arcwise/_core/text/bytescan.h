@@ -79,7 +79,7 @@ struct Line {
     size_t size;  // without its CR or LF
     size_t n_tabs;
     bool is_tidy;  // no empty cell, and no space at either end of a cell
-    uint32_t tabs[16];  // where they are, if there are no more than 16
+    uint32_t tabs[16];  // where the first 15 are
 };
 
 inline void split_line(const uint8_t* start, const uint8_t* end, Line* line) {
@@ -92,7 +92,10 @@ inline void split_line(const uint8_t* start, const uint8_t* end, Line* line) {
         uint64_t gaps = (tabs | ends | chunk.either(' ', ' ')) & inside;
         untidy |= gaps & (gaps << 1 | previous);
         previous = gaps >> 63;
-        for (; tabs; tabs &= tabs - 1) line->tabs[n_tabs++ % 16] = uint32_t(base + __builtin_ctzll(tabs));
+        for (; tabs; tabs &= tabs - 1) {
+            line->tabs[n_tabs < 15 ? n_tabs : 15] = uint32_t(base + __builtin_ctzll(tabs));
+            n_tabs++;
+        }
         if (ends) {
             line->size = base + __builtin_ctzll(ends);
             line->n_tabs = n_tabs;

@@ -7,6 +7,8 @@ from libcpp.vector cimport vector
 
 from arcwise._core.text.batch cimport DEPS, MISC, UPOS, XPOS, Span
 from arcwise._core.text.bytescan cimport Line, split_line
+from arcwise._core.text.cells cimport NOT_A_NUMBER, cell_end, is_blank, number_in, split_cells
+from arcwise._core.text.lines cimport skip_margin
 
 cdef enum:
     N_FIELDS = 10
@@ -16,29 +18,28 @@ cdef enum:
     MULTIWORD = 11
     EMPTY_NODE = 12
     PHEAD = 13
-    N_KINDS = 14
+    FURTHER = 14
+    N_KINDS = 15
 
 KINDS = [
     *[f"{name} values" for name in "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()],
-    "comments", "multiword tokens", "empty nodes", "PHEAD and PDEPREL values",
+    "comments", "multiword tokens", "empty nodes", "PHEAD and PDEPREL values", "words' other columns",
 ]
-
-
-cdef inline bint is_blank(Span cell) noexcept nogil:
-    return cell.size == 1 and cell.data[0] == c'_'
-
-
-cdef inline bint is_number(Span cell) noexcept nogil:
-    cdef int i
-    for i in range(cell.size):
-        if not c'0' <= cell.data[i] <= c'9':
-            return False
-    return True
 
 
 cdef inline void drop(Span* cell, int64_t* count) noexcept nogil:
     count[0] += not is_blank(cell[0])
     cell[0] = Span(<const uint8_t*>b"_", 1)
+
+
+cdef bint declares_further_columns(const uint8_t* comment, size_t size) noexcept nogil:
+    cdef const uint8_t* end = comment + size
+    cdef const uint8_t* key = skip_margin(comment + 1, end)
+    cdef Span cell
+    if end - key < 14 or memcmp(key, b"global.columns", 14):
+        return False
+    key = <const uint8_t*>memchr(key, c'=', end - key)
+    return key != NULL and split_cells(skip_margin(key + 1, end), end, &cell, 1, True).n_filled > N_FIELDS
 
 
 cdef Span head_probability(Span misc) noexcept nogil:
@@ -57,7 +58,7 @@ cdef Span head_probability(Span misc) noexcept nogil:
 
 
 def select_columns(bytes text, vector[int] fields, *, bint is_conllu, bint adds_confidence=False):
-    """Rewrites the ten-column text of the reader or writer with these fields. Returns it, and counts of what is lost.
+    """Rewrites the CoNLL-U of the reader or writer with these fields. Returns it, and counts of what is lost.
 
     Only CoNLL-U has DEPS, MISC and lines other than words, and only the others have PHEAD (a ninth column that is a
     number) and PDEPREL. Where there is no column for UPOS, it stands in for a missing XPOS. With
@@ -73,7 +74,7 @@ def select_columns(bytes text, vector[int] fields, *, bint is_conllu, bint adds_
     cdef Line line
     cdef string out
     cdef int field, kind
-    cdef size_t cell_start, cell_end
+    cdef size_t cell_start
     if fields.empty() or not set(fields) <= set(range(N_FIELDS)):
         raise ValueError("no such fields")
     for field in fields:
@@ -88,7 +89,7 @@ def select_columns(bytes text, vector[int] fields, *, bint is_conllu, bint adds_
                 continue
             if start[0] == c'#':
                 kind = COMMENT
-            elif line.n_tabs != N_FIELDS - 1:  # of a skipped sentence
+            elif line.n_tabs < N_FIELDS - 1:  # of a skipped sentence
                 out.append(<const char*>start, at - start)
                 continue
             elif memchr(start, c'-', line.tabs[0]):
@@ -96,7 +97,9 @@ def select_columns(bytes text, vector[int] fields, *, bint is_conllu, bint adds_
             else:
                 kind = EMPTY_NODE if memchr(start, c'.', line.tabs[0]) else 0
             if kind:
-                if is_conllu:
+                if is_conllu and kind != COMMENT:
+                    out.append(<const char*>start, cell_end(start, &line, N_FIELDS - 1)).push_back(c'\n')
+                elif is_conllu and not declares_further_columns(start, line.size):
                     out.append(<const char*>start, at - start)
                 else:
                     n_lost[kind] += 1
@@ -104,14 +107,14 @@ def select_columns(bytes text, vector[int] fields, *, bint is_conllu, bint adds_
 
             cell_start = 0
             for field in range(N_FIELDS):
-                cell_end = line.tabs[field] if field < N_FIELDS - 1 else line.size
-                cells[field] = Span(start + cell_start, cell_end - cell_start)
-                cell_start = cell_end + 1
+                cells[field] = Span(start + cell_start, cell_end(start, &line, field) - cell_start)
+                cell_start += cells[field].size + 1
+            n_lost[<int>FURTHER] += line.n_tabs >= N_FIELDS
             if adds_confidence:
                 confidence = head_probability(cells[<int>MISC])
                 if confidence.size and confidence.size + HEAD_PROB_BYTES == cells[<int>MISC].size:
                     cells[<int>MISC] = Span(<const uint8_t*>b"_", 1)
-            if is_number(cells[<int>DEPS]):
+            if number_in(cells[<int>DEPS]) != NOT_A_NUMBER:
                 if is_conllu or not is_kept[<int>DEPS]:
                     drop(&cells[<int>DEPS], &n_lost[<int>PHEAD])
                     drop(&cells[<int>MISC], &n_lost[<int>PHEAD])

@@ -25,7 +25,7 @@ cdef int put_text(string& out, const uint8_t* at, const uint8_t* end) except -1 
     cdef string misc
     while at < end and at[0] != c'\n':
         split_line(at, end, &line)
-        if line.n_tabs == N_TABS and number_at(at) > last_covered and not memchr(at, c'.', line.tabs[0]):
+        if line.n_tabs >= N_TABS and number_at(at) > last_covered and not memchr(at, c'.', line.tabs[0]):
             dash = <const uint8_t*>memchr(at, c'-', line.tabs[0])
             last_covered = number_at(dash + 1) if dash else 0
             if needs_space:

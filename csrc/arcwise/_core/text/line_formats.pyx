@@ -12,7 +12,7 @@ from libcpp.vector cimport vector
 
 from arcwise._core.text.batch cimport Batch, Span
 from arcwise._core.text.bytescan cimport Line, split_line
-from arcwise._core.text.lines cimport is_bom, is_gap, next_line, skip_margin
+from arcwise._core.text.lines cimport is_bom, is_gap, next_line, skip_margin, space_size
 from arcwise._core.text.origins cimport crosswise_origin
 
 import numpy as np
@@ -48,16 +48,18 @@ cdef inline bint is_made_of(Span text, bint allows_points) noexcept nogil:
 
 
 cdef int split_at_gaps(Span text, vector[Span]& cells) except -1 nogil:
+    """At any white space."""
     cdef const uint8_t* end = text.data + text.size
     cdef const uint8_t* at = skip_margin(text.data, end)
     cdef const uint8_t* start
     cells.clear()
     while at < end:
         start = at
-        while at < end and not is_gap(at[0]):
+        while at < end and not space_size(at, end):
             at += 1
-        cells.push_back(Span(start, at - start))
-        at = skip_margin(at, end)
+        if at > start:
+            cells.push_back(Span(start, at - start))
+        at = skip_margin(at + space_size(at, end), end) if at < end else end
     return 0
 
 
@@ -145,7 +147,7 @@ cdef class Translator:
 
 
 def text_to_conllu(const uint8_t[::1] text, str file, int64_t first_line, str id_prefix):
-    """One sentence a line, with spaces or tabs between its words. Its sent_id is `id_prefix` and its line."""
+    """One sentence a line, with white space between its words. Its sent_id is `id_prefix` and its line."""
     cdef string opening = f"# sent_id = {id_prefix}".encode()
     cdef Translator translator = Translator(text, file, first_line)
     cdef vector[Span] words
@@ -156,6 +158,8 @@ def text_to_conllu(const uint8_t[::1] text, str file, int64_t first_line, str id
             if not translator.read_line(&line):
                 continue
             split_at_gaps(line, words)
+            if words.empty():
+                continue
             translator.out.append(opening).append(to_string(translator.line)).append(b"\n# text =")
             for i in range(words.size()):
                 translator.out.push_back(c' ')

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t
 
 cdef enum:
-    N_TABS = 9  # in a token's line
+    N_TABS = 9  # in a token's line, before any further columns
 
 
 cdef inline bint is_line_end(uint8_t byte) noexcept nogil:
@@ -12,6 +12,16 @@ cdef inline bint is_line_end(uint8_t byte) noexcept nogil:
 
 cdef inline bint is_gap(uint8_t byte) noexcept nogil:
     return byte == c' ' or byte == c'\t'
+
+
+cdef inline int space_size(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    """The bytes of the Unicode white space that stands here; 0 if there is none."""
+    if at[0] < 0xC2:
+        return at[0] == c' ' or c'\t' <= at[0] <= c'\r'
+    if at[0] == 0xC2:
+        return 2 * (end - at > 1 and (at[1] == 0x85 or at[1] == 0xA0))
+    cdef int point = (at[0] & 15) << 12 | (at[1] & 63) << 6 | at[2] & 63 if at[0] >> 4 == 14 and end - at > 2 else 0
+    return 3 * (0x2000 <= point <= 0x200A or point in (0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000))
 
 
 cdef inline bint is_bom(const uint8_t* at, const uint8_t* end) noexcept nogil:

@@ -1,4 +1,4 @@
-"""Turns a block of CoNLL-U or CoNLL-X, as people save it, into a Batch.
+"""Turns a block of CoNLL-U, or of any other columns as people save them, into a Batch.
 
 Nothing is carried from one sentence to the next, so a file reads the same wherever it is cut into blocks.
 """
@@ -6,12 +6,22 @@ Nothing is carried from one sentence to the next, so a file reads the same where
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memchr, memcmp, memcpy
+from libcpp.algorithm cimport search
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
-from arcwise._core.text.batch cimport N_OFFSETS, PADDING, Batch, Multiword, Sentence, Span, seal
+from arcwise._core.text.batch cimport (
+    DEPS, FORM, HEAD, ID, LEMMA, N_OFFSETS, PADDING, XPOS, Batch, Multiword, Sentence, Span, seal
+)
 from arcwise._core.text.bytescan cimport Line, copy_loosely, count_byte, split_line
-from arcwise._core.text.lines cimport is_bom, is_gap, is_line_end, next_line, skip_margin
+from arcwise._core.text.carried cimport ENDING, HEADER, MARK, MARK_BYTES, MARKUP, SKIPPED, Carried
+from arcwise._core.text.cells cimport (
+    KNOWN_TABS, NOT_A_NUMBER, Width, after_tabs, is_blank, is_quoted, may_be_head, number_in, put_number, read_number,
+    split_cells, without_gaps,
+)
+from arcwise._core.text.column_map cimport MOST_COLUMNS, N_FIELDS, ColumnMap, Source
+from arcwise._core.text.faults cimport *
+from arcwise._core.text.lines cimport N_TABS, is_bom, is_gap, is_line_end, next_line, skip_margin
 
 import unicodedata
 
@@ -23,100 +33,27 @@ cdef extern from "text/nonascii.h" namespace "nonascii" nogil:
     string distinct_excerpts(const uint8_t* text, size_t size) except +
     string replace_excerpts(const uint8_t* text, size_t size, const string& lines) except +
 
-cdef enum:
-    N_COLUMNS = 10
-    WORD_LIMIT = 10000
-    LINE_LIMIT = 16 << 20
-    SENTENCE_LIMIT = 32 << 20
-    NOT_A_NUMBER = -1
-
 MAX_WORDS = WORD_LIMIT
 MAX_LINE_BYTES = LINE_LIMIT
 MAX_SENTENCE_BYTES = SENTENCE_LIMIT
 
-COLUMN_NAMES = [
-    ["ID"], ["FORM"], ["LEMMA"], ["UPOS", "UPOSTAG", "CPOSTAG"], ["XPOS", "XPOSTAG", "POSTAG"], ["FEATS"], ["HEAD"],
-    ["DEPREL"], ["DEPS", "PHEAD"], ["MISC", "PDEPREL"],
-]
-
-cdef enum Kind:
-    COLUMNS_HEADER  # not yet known to be a fault
-    BAD_ENCODING
-    NOT_CONLL
-    ODD_COLUMNS
-    UNEVEN_COLUMNS
-    WRONG_ID
-    WRONG_RANGE
-    UNFINISHED_RANGE
-    WRONG_EMPTY_NODE
-    NO_WORDS
-    TOO_MANY_WORDS
-    LINE_TOO_LONG
-    SENTENCE_TOO_LONG
-
-cdef struct Place:
-    int64_t line
-    const uint8_t* start
-
-cdef struct Fault:
-    Kind kind
-    Place place
-    const uint8_t* sentence
-    int64_t found
-    int64_t expected
+cdef ColumnMap UNCHECKED = ColumnMap()
 
 
-cdef inline int32_t read_number(const uint8_t** at, const uint8_t* end) noexcept nogil:
-    cdef const uint8_t* start = at[0]
-    cdef int32_t number = 0
-    while at[0] < end and at[0] - start < 9 and c'0' <= at[0][0] <= c'9':
-        number = 10 * number + at[0][0] - c'0'
-        at[0] += 1
-    return number if at[0] > start else NOT_A_NUMBER
+cdef inline bint is_markup(Span text) noexcept nogil:
+    return text.data[0] == c'<' and text.size > 2 and text.data[text.size - 1] == c'>' and not memchr(
+        text.data, c'\t', text.size
+    )
 
 
-cdef inline Span trimmed(const uint8_t* start, const uint8_t* end) noexcept nogil:
-    while start < end and start[0] == c' ':
-        start += 1
-    while start < end and (end - 1)[0] == c' ':
-        end -= 1
-    return Span(start, end - start)
+cdef inline bint is_ending(Span markup) noexcept nogil:
+    return markup.size == 4 and memcmp(markup.data, b"</s>", 4) == 0 or (
+        markup.size == 11 and memcmp(markup.data, b"</sentence>", 11) == 0
+    )
 
 
-cdef int32_t split_cells(const uint8_t* at, const uint8_t* end, Span* cells) noexcept nogil:
-    """Fills the first N_COLUMNS cells of an untidy line, and returns how many columns it has."""
-    cdef const uint8_t* last = end
-    cdef const uint8_t* stop
-    cdef int32_t n_cells = 0, n_filled = 0
-    cdef Span cell
-    while last > at and is_gap((last - 1)[0]):
-        last -= 1
-    cdef uint8_t separator = c'\t' if memchr(at, c'\t', last - at) else c' '
-    if separator == c' ':
-        end = last
-    while True:
-        stop = <const uint8_t*>memchr(at, separator, end - at)
-        if stop == NULL:
-            stop = end
-        cell = trimmed(at, stop)
-        if cell.size or separator == c'\t':
-            if cell.size == 0 and 1 <= n_cells <= 2:
-                cell = Span(at, stop - at)  # some tokenisers make words of white space
-            if n_cells < N_COLUMNS:
-                cells[n_cells] = cell
-            n_cells += 1
-            if cell.size:
-                n_filled = n_cells
-        if stop == end:
-            break
-        at = stop + 1
-    if n_cells > N_COLUMNS:
-        return max(n_filled, <int32_t>N_COLUMNS)
-    return n_cells - 1 if n_cells > n_filled and (n_cells == 7 or n_cells == 9) else n_cells
-
-
-cdef inline bint is_known_layout(int32_t n_columns) noexcept nogil:
-    return n_columns == N_COLUMNS or n_columns == 8 or n_columns == 6
+cdef inline bint is_absent(Span key) noexcept nogil:
+    return is_blank(key) or key.size == 2 and key.data[0] == c'-' and key.data[1] == c'1'
 
 
 @cython.final
@@ -124,6 +61,7 @@ cdef class Scanner:
     """One pass over a block, without the GIL. Faults are put into words afterwards."""
 
     cdef Batch batch
+    cdef ColumnMap map
     cdef const uint8_t* at
     cdef const uint8_t* end
     cdef int64_t line  # of `at`
@@ -138,7 +76,7 @@ cdef class Scanner:
     cdef Sentence sentence
     cdef int32_t n_words
     cdef int32_t n_tokens
-    cdef int32_t n_columns
+    cdef Width width  # of its first token; `n_filled` is the number of columns
     cdef int32_t range_end
 
     cdef inline uint8_t* room(self, size_t size) except NULL nogil:
@@ -156,6 +94,13 @@ cdef class Scanner:
         out[size] = c'\n'
         self.batch.size += size + 1
         return 0
+
+    cdef int carry(self, Carried kind, const uint8_t* start, size_t size) except -1 nogil:
+        cdef uint8_t* out = self.room(MARK_BYTES + 1)
+        memcpy(out, MARK, MARK_BYTES)
+        out[<int>MARK_BYTES] = kind
+        self.batch.size += MARK_BYTES + 1
+        return self.write_line(start, size)
 
     cdef int fault(self, Kind kind, Place place, int64_t found=0, int64_t expected=0) except -1 nogil:
         """Returns False, as do the methods below when they meet a fault."""
@@ -179,6 +124,8 @@ cdef class Scanner:
         """Passes the current sentence through as it is."""
         cdef Line line
         cdef const uint8_t* start
+        cdef const uint8_t* end
+        cdef Span text
         self.at, self.line = self.start.start, self.start.line
         while self.at < self.end:
             start = self.at
@@ -187,23 +134,31 @@ cdef class Scanner:
                 return self.fault(SENTENCE_TOO_LONG, self.start)
             self.at = next_line(start + line.size, self.end)
             self.line += 1
-            if skip_margin(start, start + line.size) == start + line.size:
+            end = start + line.size
+            text.data = skip_margin(start, end)
+            text.size = without_gaps(text.data, end) - text.data
+            if text.size == 0:
                 break
-            if is_bom(start, self.end):
-                self.write_line(start + 3, line.size - 3)
+            start += 3 * is_bom(start, end)
+            if self.map.is_plain:
+                self.write_line(start, end - start)
+            elif self.map.has_markup and is_ending(text):
+                self.carry(ENDING, text.data, text.size)
+                break
             else:
-                self.write_line(start, line.size)
+                self.carry(SKIPPED, start, end - start)
         self.write_line(self.at, 0)
         while not self.undecodable.empty() and self.undecodable.back() < self.line:
             self.undecodable.pop_back()
         return True
 
     cdef int read_sentence(self) except -1 nogil:
-        """Reads up to and including the next blank line."""
+        """Reads up to and including the next blank line, or the markup that stands for one."""
         cdef Line line
         cdef Place place
         cdef const uint8_t* start
         cdef const uint8_t* end
+        cdef Span text
         self.start = Place(self.line, self.at)
         self.sentence.start = self.batch.size
         self.n_words = self.n_tokens = self.range_end = 0
@@ -222,31 +177,64 @@ cdef class Scanner:
             self.at = next_line(end, self.end)
             self.line += 1
             if start == end:
+                if self.map.has_markup and not self.n_tokens:
+                    self.carry(MARKUP, start, 0)
                 break
-            if start[0] == c'#':
-                self.read_comment(place, start, end)
+            if not self.map.is_plain:
+                text = Span(start, without_gaps(start, end) - start)
+                if self.is_header(place, text):
+                    self.carry(HEADER, start, text.size)
+                    if self.n_tokens:
+                        continue
+                    break  # it belongs to no sentence
+                if self.map.has_markup and is_markup(text):
+                    if self.n_tokens and is_ending(text):
+                        self.carry(ENDING, start, text.size)
+                        break
+                    self.carry(MARKUP, start, end - start)
+                    continue
+            if start[0] == c'#' and self.is_comment(start, end):
+                if self.map.is_plain:
+                    self.is_header(place, Span(start, end - start))
+                self.write_line(start, end - start)
             elif not self.read_token(place, start, &line):
                 return False
         return self.finish_sentence()
 
-    cdef int read_comment(self, Place place, const uint8_t* start, const uint8_t* end) except -1 nogil:
-        cdef const uint8_t* key = skip_margin(start + 1, end)
-        if end - key >= 14 and memcmp(key, b"global.columns", 14) == 0:
-            self.fault(COLUMNS_HEADER, place)
-        return self.write_line(start, end - start)
+    cdef inline int is_header(self, Place place, Span text) except -1 nogil:
+        """Whether a `global.columns` fits the map is judged later."""
+        if text.data[0] != c'#':
+            return <size_t>text.size == self.map.header.size() and not memcmp(text.data, self.map.header.data(), text.size)
+        cdef const uint8_t* key = skip_margin(text.data + 1, text.data + text.size)
+        if text.data + text.size - key < 14 or memcmp(key, b"global.columns", 14):
+            return False
+        self.fault(COLUMNS_HEADER, place)
+        return True
+
+    cdef inline bint is_comment(self, const uint8_t* start, const uint8_t* end) noexcept nogil:
+        """Unless a row starts with its ID, # may be a word."""
+        if self.map.is_plain or self.map.sources[<int>ID].column == 0:
+            return True
+        if memchr(start, c'\t', without_gaps(start, end) - start):
+            return False
+        return self.map.n_needed > 1 or memchr(start, c' ', without_gaps(start, end) - start)
 
     cdef inline int read_token(self, Place place, const uint8_t* start, Line* line) except -1 nogil:
         cdef uint32_t offsets[N_OFFSETS]
         cdef uint32_t base = self.batch.size
-        cdef int32_t n_columns = N_COLUMNS, i
-        if line.n_tabs == N_COLUMNS - 1 and line.is_tidy and start == place.start:
+        cdef int32_t i
+        cdef bint is_tidy = line.is_tidy and start == place.start
+        cdef Width width = Width(line.n_tabs + 1, line.n_tabs + 1, True)
+        if not self.map.is_plain:
+            self.write_mapped(start, place.start + line.size, line if is_tidy else NULL, offsets, &width)
+        elif line.n_tabs >= N_TABS and is_tidy:
             offsets[0] = base
-            for i in range(N_COLUMNS - 1):
+            for i in range(N_TABS):
                 offsets[i + 1] = base + line.tabs[i] + 1
+            offsets[<int>N_FIELDS] = base + (line.tabs[<int>N_TABS] if line.n_tabs > N_TABS else line.size) + 1
             self.write_line(start, line.size)
         else:
-            n_columns = self.write_tidied(start, place.start + line.size, offsets)
-        offsets[N_COLUMNS] = self.batch.size
+            self.write_tidied(start, place.start + line.size, offsets, &width)
 
         cdef const uint8_t* at = self.batch.storage.data() + base
         cdef const uint8_t* id_end = self.batch.storage.data() + offsets[1] - 1
@@ -256,18 +244,21 @@ cdef class Scanner:
             at += 1
             second = read_number(&at, id_end)
         if first == NOT_A_NUMBER or second == NOT_A_NUMBER or at != id_end:
-            return self.fault(NOT_CONLL, place, n_columns)
+            return self.fault(NOT_CONLL, place, width.n_filled)
 
         if self.n_tokens == 0:
-            self.body, self.n_columns = place, n_columns
+            self.body, self.width = place, width
             self.sentence.body, self.sentence.line = base, place.line
-        elif n_columns != self.n_columns:
-            if is_known_layout(self.n_columns) and (self.n_tokens > 1 or n_columns != N_COLUMNS):
-                return self.fault(UNEVEN_COLUMNS, place, n_columns, self.n_columns)
-            if is_known_layout(n_columns):
-                return self.fault(UNEVEN_COLUMNS, self.body, self.n_columns, n_columns)
-            return self.fault(ODD_COLUMNS, self.body, self.n_columns)
+        elif width.n_filled != self.width.n_filled and not self.check_width(place, width, mark == c'\t'):
+            return False
         self.n_tokens += 1
+        if not self.map.is_plain and mark == c'\t':
+            if width.n_filled < self.map.n_needed:
+                return self.fault(ODD_COLUMNS, place, width.n_filled)
+            if not may_be_head(self.cell(offsets, HEAD)):
+                return self.fault(MISPLACED_HEADS, place, 0, self.map.sources[<int>HEAD].column + 1)
+        if is_quoted(self.cell(offsets, FORM)) and self.map.checks_quotes and not self.is_told(self.cell(offsets, FORM)):
+            return self.fault(QUOTED, place)
 
         if mark == c'.':
             if first != self.n_words or second == 0:
@@ -287,35 +278,146 @@ cdef class Scanner:
             self.batch.offsets.insert(self.batch.offsets.end(), &offsets[0], &offsets[0] + <int>N_OFFSETS)
         return True
 
-    cdef int write_tidied(self, const uint8_t* start, const uint8_t* end, uint32_t* offsets) except -1 nogil:
-        """Writes a line as ten cells, and returns how many columns it had."""
-        cdef Span cells[N_COLUMNS]
-        cdef int32_t n_columns = split_cells(start, end, cells), i
-        cdef uint8_t* out = self.room(end - start + 2 * N_COLUMNS)
+    cdef inline Span cell(self, const uint32_t* offsets, int field) noexcept nogil:
+        return Span(self.batch.storage.data() + offsets[field], offsets[field + 1] - offsets[field] - 1)
+
+    cdef bint is_told(self, Span form) noexcept nogil:
+        """Does a comment, such as the sentence's text, have it too?"""
+        cdef const uint8_t* text = self.batch.storage.data()
+        cdef const uint8_t* end = text + min(self.sentence.body, self.sentence.start + 65536)
+        return search(text + self.sentence.start, end, form.data, form.data + min(form.size, 16)) != end
+
+    cdef int check_width(self, Place place, Width width, bint is_word) except -1 nogil:
+        """Of a line that has another width than the sentence's first."""
+        cdef int32_t found = width.n_filled, usual = self.width.n_filled
+        if not self.map.is_plain or min(found, usual) >= N_FIELDS:
+            if is_word and not self.n_words:
+                self.width = width
+            if not (self.map.checks_widths and is_word) or max(found, self.width.n_filled) <= min(
+                width.n_cells, self.width.n_cells
+            ):
+                return True
+        if not self.map.is_plain:
+            return self.fault(UNEVEN_COLUMNS, place, found, usual)
+        if is_usual_width(usual) and (self.n_tokens > 1 or found != N_FIELDS):
+            return self.fault(UNEVEN_COLUMNS, place, found, usual)
+        if is_usual_width(found):
+            return self.fault(UNEVEN_COLUMNS, self.body, usual, found)
+        return self.fault(ODD_COLUMNS, self.body, usual)
+
+    cdef inline uint8_t* put_fields(self, uint8_t* out, Span* fields, uint32_t* offsets) noexcept nogil:
+        """Each with a tab after it."""
         cdef uint8_t* base = self.batch.storage.data()
-        for i in range(N_COLUMNS):
+        cdef bint has_room = self.end - self.at >= PADDING
+        cdef int32_t i
+        for i in range(N_FIELDS):
             offsets[i] = out - base
-            if i < n_columns and cells[i].size:
-                memcpy(out, cells[i].data, cells[i].size)
-                out += cells[i].size
-            else:
+            if fields[i].size == 0:
                 out[0] = c'_'
                 out += 1
+            elif has_room:
+                out = copy_loosely(out, fields[i].data, fields[i].size)
+            else:
+                out = <uint8_t*>memcpy(out, fields[i].data, fields[i].size) + fields[i].size
             out[0] = c'\t'
             out += 1
+        offsets[<int>N_FIELDS] = self.batch.size = out - base
+        return out
+
+    cdef int write_tidied(self, const uint8_t* start, const uint8_t* end, uint32_t* offsets, Width* width) except -1 nogil:
+        """Writes a line of CoNLL-U as ten cells, and any further ones as they are."""
+        cdef Span cells[N_FIELDS]
+        cdef int32_t i
+        width[0] = split_cells(start, end, cells, N_FIELDS, True)
+        for i in range(width.n_cells, N_FIELDS):
+            cells[i].size = 0
+        cdef uint8_t* out = self.put_fields(self.room(end - start + 2 * N_FIELDS), cells, offsets)
+        if width.n_filled > N_FIELDS and width.has_tabs:
+            start = after_tabs(start, end, N_FIELDS)
+            return self.write_line(start, end - start)
         (out - 1)[0] = c'\n'
-        self.batch.size = out - base
-        return n_columns
+        if width.n_cells > N_FIELDS:
+            width.n_filled = max(width.n_filled, <int32_t>N_FIELDS)
+        else:
+            width.n_filled = width.n_cells - (width.n_cells > width.n_filled and width.n_cells in (7, 9))
+        return 0
+
+    cdef int write_mapped(self, const uint8_t* start, const uint8_t* end, Line* tidy, uint32_t* offsets, Width* width
+                          ) except -1 nogil:
+        """Writes the ten fields, and then the whole line."""
+        cdef Span cells[MOST_COLUMNS + 1]  # the first is for the column -1
+        cdef Span fields[N_FIELDS]
+        cdef uint8_t digits[PADDING]
+        cdef const Source* sources = self.map.sources
+        cdef int32_t n_used = self.map.n_used, i, first = 0, stop
+        cdef size_t size = 3 * N_FIELDS
+        if tidy != NULL and n_used <= KNOWN_TABS and (tidy.n_tabs > 0 or sources[<int>ID].column < 0):
+            for i in range(min(n_used, width.n_cells)):
+                stop = tidy.tabs[i] if <size_t>i < tidy.n_tabs else tidy.size
+                cells[i + 1], first = Span(start + first, stop - first), stop + 1
+        else:
+            width[0] = split_cells(start, end, cells + 1, n_used, sources[<int>ID].column >= 0)
+            width.n_filled = max(width.n_filled, min(width.n_cells, self.map.n_needed))
+        cells[0].size = 0
+        for i in range(width.n_cells, n_used):
+            cells[i + 1].size = 0
+        for i in range(N_FIELDS):
+            stop = sources[i].spare if sources[i].key >= 0 and is_absent(cells[sources[i].key + 1]) else sources[i].column
+            fields[i] = cells[stop + 1]
+            size += fields[i].size
+        if sources[<int>ID].column < 0:
+            fields[<int>ID] = Span(&digits[0], put_number(digits, self.n_words + 1) - digits)
+        self.put_fields(self.room(size), fields, offsets)
+        if not width.has_tabs:
+            return self.write_with_tabs(start, without_gaps(start, end))
+        return self.write_line(start, without_gaps(start, end) - start if width.n_cells > width.n_filled else end - start)
+
+    cdef int write_with_tabs(self, const uint8_t* at, const uint8_t* end) except -1 nogil:
+        """In place of each run of spaces."""
+        cdef uint8_t* out = self.room(end - at + 1)
+        while at < end:
+            out[0] = c'\t' if at[0] == c' ' else at[0]
+            out += at[0] != c' ' or at[1] != c' '
+            at += 1
+        out[0] = c'\n'
+        self.batch.size = out + 1 - self.batch.storage.data()
+        return 0
+
+    cdef int32_t misplaced_heads(self) noexcept nogil:
+        """The field that has the sentence's heads where CoNLL-U has something else, or 0."""
+        cdef const uint32_t* offsets = &self.batch.offsets[<size_t>self.batch.first_word.back() * N_OFFSETS]
+        cdef Span head = self.cell(offsets, HEAD)
+        cdef int32_t field
+        if self.width.n_filled == 6:
+            return XPOS if self.has_heads(offsets, XPOS) else 0
+        if may_be_head(head):
+            return DEPS if self.width.n_filled > N_FIELDS and is_blank(head) and self.has_heads(offsets, DEPS) else 0
+        for field in range(<int>LEMMA, N_FIELDS):
+            if self.has_heads(offsets, field):
+                return field
+        return 0
+
+    cdef bint has_heads(self, const uint32_t* offsets, int field) noexcept nogil:
+        cdef int32_t word, head, least = 1
+        for word in range(self.n_words):
+            head = number_in(self.cell(offsets + word * N_OFFSETS, field))
+            if not 0 <= head <= self.n_words:
+                return False
+            least = min(least, head)
+        return least == 0
 
     cdef int finish_sentence(self) except -1 nogil:
         if self.n_tokens == 0:
             return True  # lone comments get no blank line, which would make an empty sentence of them
-        if not is_known_layout(self.n_columns):
-            return self.fault(ODD_COLUMNS, self.body, self.n_columns)
+        cdef int32_t n_columns = self.width.n_filled
+        if self.map.is_plain and (not is_usual_width(n_columns) or n_columns > N_FIELDS and not self.width.has_tabs):
+            return self.fault(ODD_COLUMNS, self.body, n_columns)
         if self.range_end > self.n_words:
             return self.fault(UNFINISHED_RANGE, self.last_range, self.range_end, self.n_words)
         if self.n_words == 0:
             return self.fault(NO_WORDS, self.body)
+        if self.map.checks_heads and self.misplaced_heads():
+            return self.fault(MISPLACED_HEADS, self.body, self.misplaced_heads() + 1)
         self.write_line(self.at, 0)
         self.sentence.end = self.batch.size
         self.batch.sentences.push_back(self.sentence)
@@ -323,17 +425,18 @@ cdef class Scanner:
         return True
 
 
-cdef Scanner run_scanner(const uint8_t[::1] block, int64_t line, bint skip_invalid, bint has_limits, undecodable):
+cdef Scanner run_scanner(const uint8_t[::1] block, ColumnMap map, int64_t line, bint skip_invalid, bint has_limits,
+                         undecodable):
     cdef Scanner scanner = Scanner()
     cdef size_t size = block.shape[0]
-    scanner.batch = Batch()
+    scanner.batch, scanner.map = Batch(), map
     scanner.line, scanner.skip_invalid, scanner.has_limits = line, skip_invalid, has_limits
     scanner.undecodable = undecodable[::-1]
     if size:
         scanner.at = &block[0]
         scanner.end = scanner.at + size
         with nogil:
-            scanner.batch.storage.resize(min(size, <size_t>LINE_LIMIT) + 2 * PADDING)
+            scanner.batch.storage.resize(min(size, <size_t>LINE_LIMIT) * (1 if map.is_plain else 3) + 2 * PADDING)
             scanner.batch.offsets.reserve(min(size, <size_t>LINE_LIMIT) // 3)  # for lines of 33 bytes
             scanner.run()
     seal(scanner.batch)
@@ -356,60 +459,10 @@ cpdef list undecodable_lines(const uint8_t[::1] block, int64_t line_number):
     return lines
 
 
-cdef str explain(Fault fault, bytes line, str encoding):
-    """The cause and remedy of a fault in this line; None if it turns out to be none."""
-    found, expected = fault.found, fault.expected
-    text = line.decode(errors="replace").lstrip("\ufeff \t")
-    token_id = "".join(text.split(maxsplit=1)[:1])[:40]
-    columns = f"{found} column{'' if found == 1 else 's'}"
-    if fault.kind == COLUMNS_HEADER:
-        key, _, value = text.partition("=")
-        names = value.upper().split()
-        if "".join(key.split()) != "#global.columns" or (
-            is_known_layout(len(names)) and all([name in known for name, known in zip(names, COLUMN_NAMES)])
-        ):
-            return None
-        usual = " ".join([known[0] for known in COLUMN_NAMES])
-        return f"global.columns declares {' '.join(names)[:200]}; rearrange the columns as {usual}"
-    if fault.kind == BAD_ENCODING or fault.kind == NOT_CONLL and "\0" in text:
-        return f"this line is not {encoding.upper()}; name the file's encoding with --encoding, as in latin-1 or utf-16"
-    if fault.kind == NOT_CONLL:
-        if is_known_layout(found) and "\t" in text:
-            return f"this line is not CoNLL: it starts with {token_id!r} where an ID such as 1, 1-2 or 1.1 belongs"
-        return (
-            f"this line is not CoNLL ({text[:40]!r}); expected CoNLL-U or CoNLL-X: one word per line in "
-            "tab-separated columns (ID, FORM, LEMMA, ...) and a blank line after each sentence"
-        )
-    if fault.kind == ODD_COLUMNS:
-        return f"this line has {columns}; CoNLL-U and CoNLL-X have 10 (or only the first 6 or 8), separated by tabs"
-    if fault.kind == UNEVEN_COLUMNS:
-        return f"this line has {columns} where the others have {expected}; use one tab between cells, _ for empty ones"
-    if fault.kind == WRONG_ID and found == 1:
-        return "IDs start again, so a blank line is missing before this sentence"
-    if fault.kind == WRONG_ID:
-        remedy = "remove any blank line inside the sentence, and " if expected == 1 and found else ""
-        return f"ID {token_id} where {expected} was expected; {remedy}number the words of each sentence 1, 2, 3, ..."
-    if fault.kind == WRONG_RANGE:
-        return f"the multiword token {token_id} runs backwards or overlaps the one before it"
-    if fault.kind == UNFINISHED_RANGE:
-        return f"the multiword token {token_id} runs past the sentence's last word, {expected}"
-    if fault.kind == WRONG_EMPTY_NODE:
-        return f"ID {token_id} where {expected + 1}, or an empty node such as {expected}.1, was expected"
-    if fault.kind == NO_WORDS:
-        return "this sentence has empty nodes but no words"
-    if fault.kind == TOO_MANY_WORDS:
-        return f"this sentence has more than {MAX_WORDS:,} words; split it"
-    if fault.kind == LINE_TOO_LONG:
-        return f"this line is longer than {MAX_LINE_BYTES >> 20} MB; CoNLL has one word per line"
-    return f"no blank line in the {MAX_SENTENCE_BYTES >> 20} MB from here; put one after each sentence"
-
-
-cdef int report_faults(Scanner scanner, str file, str encoding) except -1:
+cdef int report_faults(Scanner scanner, columns, str file, str encoding) except -1:
     cdef Fault fault
-    cdef Line line
     for fault in scanner.faults:
-        split_line(fault.place.start, scanner.end, &line)
-        cause = explain(fault, (<const char*>fault.place.start)[:min(line.size, 4096)], encoding)
+        cause = explain(fault, scanner.end, columns, encoding)
         if cause is None:
             continue
         sent_id = find_sent_id(leading_comments(fault.sentence, scanner.end))
@@ -423,17 +476,6 @@ cdef int report_faults(Scanner scanner, str file, str encoding) except -1:
             raise error
         scanner.batch.problems.append(error)
     return 0
-
-
-cdef bytes leading_comments(const uint8_t* start, const uint8_t* end):
-    cdef Line line
-    start = skip_margin(start, end)
-    cdef const uint8_t* at = start
-    end = min(end, start + 65536)
-    while at < end and at[0] == c'#':
-        split_line(at, end, &line)
-        at = next_line(at + line.size, end)
-    return (<const char*>start)[:at - start]
 
 
 cdef str non_ascii_sample(Batch batch):
@@ -452,16 +494,21 @@ cdef Batch normalised(Batch batch):
     text = <bytes>unicodedata.normalize("NFC", text.decode("utf-8")).encode()
     with nogil:
         text = replace_excerpts(source.data, source.size, text)
-    cdef Batch result = run_scanner(<bytes>text, 1, False, False, []).batch  # NFC can lengthen a line past the limit
+    # NFC can lengthen a line past the limit.
+    cdef Batch result = run_scanner(<bytes>text, UNCHECKED, 1, False, False, []).batch
     for i in range(result.n_sentences):
         result.sentences[i].line = batch.sentences[i].line
     result.files = batch.files
     return result
 
 
-def scan(const uint8_t[::1] block, str file, int64_t first_line, *, bint skip_invalid, str encoding):
-    """Reads whole sentences in UTF-8. `encoding` names what the file was in, for messages."""
-    cdef Scanner scanner = run_scanner(block, first_line, skip_invalid, True, [])
+def scan(const uint8_t[::1] block, str file, int64_t first_line, *, bint skip_invalid, str encoding, columns=None):
+    """Reads whole sentences in UTF-8. `encoding` names what the file was in, for messages.
+
+    `columns` is the file's `treebank.Columns`, or None for CoNLL-U that arcwise has made itself.
+    """
+    cdef ColumnMap map = <ColumnMap?>columns.map if columns else UNCHECKED
+    cdef Scanner scanner = run_scanner(block, map, first_line, skip_invalid, True, [])
     cdef Fault fault
     cdef bint is_sound = True
     for fault in scanner.faults:
@@ -472,10 +519,10 @@ def scan(const uint8_t[::1] block, str file, int64_t first_line, *, bint skip_in
         sample = None
     # A wrong encoding may be the cause of other faults, and text after the first fault is not in the sample.
     if sample is None or not (is_sound or skip_invalid):
-        scanner = run_scanner(block, first_line, skip_invalid, True, undecodable_lines(block, first_line))
-    report_faults(scanner, file, encoding)
+        scanner = run_scanner(block, map, first_line, skip_invalid, True, undecodable_lines(block, first_line))
+    report_faults(scanner, columns, file, encoding)
     cdef Batch batch = scanner.batch
-    batch.files = [file]
+    batch.files, batch.columns = [file], None if map.is_plain else columns
     if sample is None:
         sample = non_ascii_sample(batch.select(range(batch.n_sentences)))
     if not unicodedata.is_normalized("NFC", sample):

@@ -11,6 +11,7 @@ from arcwise._core.text.batch cimport (
     DEPREL, DEPS, HEAD, MISC, N_OFFSETS, PADDING, Batch, Sentence, Span, field_of
 )
 from arcwise._core.text.bytescan cimport copy_loosely, may_hold_pair
+from arcwise._core.text.cells cimport put_number
 
 from collections import namedtuple
 
@@ -33,24 +34,6 @@ cdef struct Replacement:
 cdef inline uint8_t* put(uint8_t* out, uint8_t byte) noexcept nogil:
     out[0] = byte
     return out + 1
-
-
-cdef inline uint8_t* put_number(uint8_t* out, uint64_t number) noexcept nogil:
-    cdef uint64_t rest = number
-    cdef bint has_tens = number >= 10
-    if number < 100:  # without a branch on the number of digits, which cannot be predicted
-        out[0] = c'0' + number // 10
-        out[has_tens] = c'0' + number % 10
-        return out + 1 + has_tens
-    while rest:
-        out += 1
-        rest //= 10
-    cdef uint8_t* digit = out
-    while number:
-        digit -= 1
-        digit[0] = c'0' + number % 10
-        number //= 10
-    return out
 
 
 cpdef enum:
@@ -262,6 +245,13 @@ cdef class Writer:
         self.size += self.put_misc(out, misc, row) - start
         return 0
 
+    cdef size_t write_further_columns(self, size_t start) except 0 nogil:
+        """After the line that was just ended. Returns where the next one starts."""
+        cdef size_t stop = find(self.batch.data + start, self.batch.data + self.batch.size, c'\n') + 1 - self.batch.data
+        self.storage[self.size - 1] = c'\t'
+        self.copy(start, stop)
+        return stop
+
     cdef int write_tokens(self, int32_t sentence, Py_ssize_t row) except -1 nogil:
         cdef Py_ssize_t word
         cdef size_t at = self.batch.sentences[sentence].body
@@ -270,6 +260,8 @@ cdef class Writer:
                 self.write_other_lines(at, self.batch.offsets[word * N_OFFSETS])
             self.write_word(word, row)
             at = self.batch.offsets[word * N_OFFSETS + N_OFFSETS - 1]
+            if self.batch.data[at - 1] == c'\t':
+                at = self.write_further_columns(at)
             row += 1
         return self.write_other_lines(at, self.batch.sentences[sentence].end)
 
