@@ -173,8 +173,9 @@ def test_column_maps(folder, content, columns, kind, output_format, skip):
         model = small_model(kind, folder)
         model.parse_files(folder / "in", folder / "out", threads=1, confidence=kind == "mst", **options)
         if not skip:
-            assert_trees(model(arcwise.read(folder / "in", columns=columns)).to_conllu())
-            arcwise.read(folder / "in", columns=columns).text  # noqa: B018
+            parsed = model(given := arcwise.read(folder / "in", columns=columns))
+            assert_trees(parsed.to_conllu(), len(given.sentences))
+            assert parsed.text == given.text
 
 
 PROSE = "\ufeffShe didn't go.\r\n\r\n\u201cSee www.a.org/(b),\u201d a@b.org\u200b \U0001f469\u200d\U0001f680\n".encode()

@@ -107,6 +107,8 @@ def test_an_undeclared_layout_is_refused_with_its_option(run, models, name):
     for command in ("parse", "-m", models / "malt"), ("parse", "-m", models / "pipeline"), ("convert",), ("info",):
         result = run(*command, LAYOUTS / name)
         assert result.exit_code == 1 and re.search(f"line 1: .*--columns {FILES[name][0]}", result.stderr)
+    with pytest.raises(DataError, match=f"line 2: .*--columns {FILES[name][0]}"):
+        read_text("<s>\n" + (LAYOUTS / name).read_text())
 
 
 @pytest.mark.parametrize(
@@ -172,7 +174,6 @@ def layouts(draw):
         names.insert(draw(st.integers(0, len(names))), "NER")
     source = sentences(DEV.read_text())[: draw(st.integers(1, 4))]
     way, has_markup = draw(st.sampled_from(["option", "comment", "row"])), draw(st.booleans())
-    way = "comment" if way == "row" and 2 * names.count("NER") > len(names) else way
     lines = {"option": [], "comment": ["# global.columns = " + " ".join(names)], "row": ["\t".join(names)]}[way]
     for rows in source:
         body = ["\t".join(row[NAMES.index(name)] if name in NAMES else "B-x y" for name in names) for row in rows]
@@ -229,6 +230,13 @@ def test_further_columns_survive_multiword_tokens_and_decomposed_letters():
     ]
     parsed = table(trained("mst:fast").parse("\n".join(rows), confidence=True))
     assert [row[10:] for row in parsed[:3]] == [[], ["1.5", ""], ["x", "y"]]
+
+
+def test_spaces_may_separate_cells_and_a_header_may_be_a_comment():
+    doc = arcwise.Doc(read_text("# note\nOnly  RB B-NP\n# # I-NP\n", options=ReadOptions(columns="FORM,XPOS")))
+    assert [(word.form, word.xpos) for word in doc.words] == [("Only", "RB"), ("#", "#")]
+    parsed = trained("malt:fast").parse("# ID\tFORM\tUPOS\n1\tGo\tVERB\n")
+    assert parsed == "# ID\tFORM\tUPOS\tHEAD\tDEPREL\n1\tGo\tVERB\t0\troot\n\n"
 
 
 def test_conll_is_conll_under_any_name_and_malttab_needs_none(tmp_path):

@@ -196,12 +196,13 @@ def test_encodings(run, saved):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(path for path in INPUTS.glob("*/*") if path.suffix != ".txt"), ids=lambda path: path.name
+    "path",
+    sorted(path for path in INPUTS.glob("*/*") if path.suffix not in (".txt", ".vec")),
+    ids=lambda path: path.name,
 )
 def test_a_conll_file_is_never_taken_for_prose(run, saved, path):
-    guessed, told = (
-        run("parse", "-q", "-m", saved, *more, input=path.read_bytes()) for more in ([], ["--format", "conllu"])
-    )
+    format = ["--format", "malttab" if path.suffix == ".tab" else "conllu"]
+    guessed, told = (run("parse", "-q", "-m", saved, *more, input=path.read_bytes()) for more in ([], format))
     assert (guessed.exit_code, guessed.stdout_bytes) == (told.exit_code, told.stdout_bytes)
 
 
@@ -256,7 +257,7 @@ def test_convert_writes_text(run, tmp_path):
     assert written == {
         "raw": "Don't New York! Go\n\nNow\n",
         "lines": "Don't New York!\nGo\nNow\n",
-        "text": "Do n't New\u00a0York !\nGo\nNow\n",
+        "text": "Do n't New_York !\nGo\nNow\n",
     }
     (path := tmp_path / "gold.conllu").write_text(source)
     for arguments in [path, "-o", path], [TEST, "-o", path]:

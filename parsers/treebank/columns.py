@@ -129,7 +129,7 @@ class Columns:
         return next((self.names.index(name) for name in names if name and name in self.names), -1)
 
     def _source(self, name: str) -> tuple[int, int, int]:
-        """See `Source`. Predicted columns are read together or not at all."""
+        """See `ColumnMap`. Predicted columns are read together or not at all."""
         gold, predicted = self._place(name), self._place(PREDICTED.get(name))
         if predicted < 0 or (name in TREE and self.tree == "gold"):
             return gold, -1, -1
@@ -147,9 +147,10 @@ def _map_of(columns: Columns) -> ColumnMap:
         max(needed),
         columns.header,
         has_markup=columns.has_markup,
+        may_have_spaces=columns.is_standard or (max(needed) > 1 and columns.origin != "assumed"),
         checks_widths="ID" in columns.names,
         checks_quotes=columns.origin != "given",
-        checks_heads=is_plain and columns.origin == "assumed",
+        checks_heads=columns.is_standard and columns.origin == "assumed",
     )
 
 

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 _UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 _USUAL = "CoNLL-U and CoNLL-X have 10 (or only the first 6 or 8), separated by tabs"
+_FEW_CELLS = {1: "; for words alone, give --columns FORM"} | dict.fromkeys(
+    (2, 3, 4), "; if these are columns, name them, as in --columns FORM,XPOS"
+)
 
 
 def advice_on(row: str, place_of_heads: int = -1) -> str:
@@ -12,7 +15,7 @@ def advice_on(row: str, place_of_heads: int = -1) -> str:
     if "\t" not in row and not (has_id and ("_" in cells or place_of_heads > 0)):
         return (
             "expected CoNLL-U or CoNLL-X: one word per line in tab-separated columns (ID, FORM, LEMMA, ...) and a "
-            "blank line after each sentence" + "; for words alone, give --columns FORM" * (len(cells) == 1)
+            "blank line after each sentence" + _FEW_CELLS.get(len(cells), "")
         )
     if place_of_heads < 0:
         place_of_heads = next((place for place, cell in enumerate(cells) if place > has_id and cell.isdigit()), -1)

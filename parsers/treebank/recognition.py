@@ -73,14 +73,14 @@ class Opening:
         text = line.decode(errors="replace")
         if text[0] == "<" and _MARKUP.fullmatch(line):
             self.has_markup |= not self.rows or self.has_ids  # among bare words it may be one
-        elif text[0] == "#" and ("\t" not in text or "=" in text):
+        elif not (self.rows or self.names or text[0].isdigit()) and (names := _names_in(text)):
+            self.names, self.header = names, line
+        elif text[0] == "#" and not re.match(r"#[^ \t=]*\t", text):
             self.names = self.names or declared_names(text)
-        elif self.rows or text[0].isdigit() or self.names or not _is_header(names := known_names(text.split())):
+        else:
             self.has_ids = self.has_ids if self.rows else _is_row(line)
             self.first_line = self.first_line or number
             self.rows.append(text.split("\t") if "\t" in text else text.split())
-        else:
-            self.names, self.header = known_names(text.split("\t")) if "\t" in text else names, line
 
     def format(self, by_name: FormatName | None) -> FormatName:
         """CoNLL is CoNLL under any name, such as out.mst."""
@@ -130,5 +130,9 @@ class Opening:
         return "0" in heads and all(head == "_" or head.isdecimal() for head in heads)
 
 
-def _is_header(names: tuple[str, ...]) -> bool:
-    return "FORM" in names and 2 * names.count(UNUSED) <= len(names) > 1 and len(set(names) - {UNUSED}) > 1
+def _names_in(line: str) -> tuple[str, ...] | None:
+    """Of a header row. As a comment, it has tabs."""
+    if "\t" not in line and line[0] == "#":
+        return None
+    names = known_names(line.removeprefix("#").split("\t") if "\t" in line else line.split())
+    return names if "FORM" in names and len(set(names) - {UNUSED}) > 1 and ("\t" in line or line.isupper()) else None

@@ -11,6 +11,7 @@ class ColumnMap:
         header: bytes = b"",
         *,
         has_markup: bool = False,
+        may_have_spaces: bool = False,
         checks_widths: bool = False,
         checks_quotes: bool = False,
         checks_heads: bool = False,

@@ -14,21 +14,25 @@ MAX_COLUMNS = MOST_COLUMNS
 
 
 cdef class ColumnMap:
-    """`sources` has a `Source` for each field, or is empty for CoNLL-U. A row has at least `n_needed` cells.
+    """`sources` has for each field its column, and the key and column of any `Spare`. CoNLL-U needs none.
 
-    `header` is a row of names. The checks are for signs of another layout: rows of unequal width, a spreadsheet's
-    quoting, and heads in the wrong column.
+    A row has at least `n_needed` cells, and `header` is a row of names. The checks are for signs of another layout:
+    rows of unequal width, a spreadsheet's quoting, and heads in the wrong column.
     """
 
     def __init__(self, sources=(), int n_needed=0, bytes header=b"", *, bint has_markup=False,
-                 bint checks_widths=False, bint checks_quotes=False, bint checks_heads=False):
-        columns = [column for source in sources for column in source]
-        if len(sources) not in (0, N_FIELDS) or not all([-1 <= column < MOST_COLUMNS for column in columns]):
+                 bint may_have_spaces=False, bint checks_widths=False, bint checks_quotes=False,
+                 bint checks_heads=False):
+        used = [column for source in sources for column in source]
+        read = [column for source in sources for column in source[::2] if column >= 0]
+        if len(sources) not in (0, N_FIELDS) or len(set(read)) < len(read) or set(used) - set(range(-1, MOST_COLUMNS)):
             raise ValueError("an impossible column map")
-        for field, (column, key, spare) in enumerate(sources):
-            self.sources[field] = Source(column, key, spare)
-        self.is_plain, self.n_used, self.n_needed = not sources, max(columns, default=0) + 1, n_needed
-        self.header, self.has_markup = header, has_markup
+        for field, (column, key, spare) in enumerate(sources or [(own, -1, -1) for own in range(N_FIELDS)]):
+            self.columns[field] = column if field or column >= 0 else NUMBERING
+            if key >= 0:
+                self.spares.push_back(Spare(field, key, spare))
+        self.is_plain, self.n_used, self.n_needed = not sources, max(used, default=0) + 1, n_needed
+        self.header, self.has_markup, self.may_have_spaces = header, has_markup, may_have_spaces
         self.checks_widths, self.checks_quotes, self.checks_heads = checks_widths, checks_quotes, checks_heads
 
 
@@ -74,7 +78,7 @@ def restore(bytes text, vector[pair[size_t, int]] targets, vector[int] added, si
             if kind:
                 put(out, start, MARK_BYTES + 1, line.size)
                 if kind == HEADER:
-                    out.append(spaced if start[MARK_BYTES + 1] == c'#' else tabbed)
+                    out.append(tabbed if line.n_tabs else spaced)
             elif line.n_tabs <= N_TABS or start[0] == c'#':
                 put(out, start, 0, line.size)
             else:

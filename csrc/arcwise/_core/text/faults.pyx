@@ -42,14 +42,15 @@ cdef str explain(Fault fault, const uint8_t* end, columns, str encoding):
         return columns and columns.objection_to(text)
     if fault.kind == BAD_ENCODING or is_misshapen and "\0" in text:
         return f"this line is not {encoding.upper()}; name the file's encoding with --encoding, as in latin-1 or utf-16"
-    if fault.kind == QUOTED or is_misshapen and re.match(r'''"(#|[0-9]+"\t)''', text):
+    if fault.kind == QUOTED or is_misshapen and re.match(r'"(#|[^\t]+"\t")', text):
         return (
             f"this line has a spreadsheet's quoting ({text[:40]!r}); save the file without quotation marks around its "
             "cells or, if they belong to the word, name the layout, as in --columns conllu"
         )
     if is_misshapen and "\t" not in text and re.match(r"\ufeff?#\s*text\s*=", line_before(fault)):
         return "the `# text` comment seems to go on in this line; put a space in place of the line break"
-    if is_misshapen and re.fullmatch(r"[0-9]+\t[^\t]*", text) and re.match(r"[^\t]*[^0-9\t]\t|\t|$", line_after(fault, end)):
+    ends_in_form = is_misshapen and re.fullmatch(r"[0-9]+\t[^\t]*", text)
+    if ends_in_form and re.match(r"[^\t]*[^0-9\t]\t|\t|$", line_after(fault, end)):
         return "a FORM seems to hold a line break; leave out tokens of white space, and number the words anew"
     if fault.kind == UNEVEN_COLUMNS:
         return f"this line has {width} where the others have {expected}; use one tab between cells, _ for empty ones"

@@ -19,7 +19,7 @@ from arcwise._core.text.cells cimport (
     KNOWN_TABS, NOT_A_NUMBER, Width, after_tabs, is_blank, is_quoted, may_be_head, number_in, put_number, read_number,
     split_cells, without_gaps,
 )
-from arcwise._core.text.column_map cimport MOST_COLUMNS, N_FIELDS, ColumnMap, Source
+from arcwise._core.text.column_map cimport ABSENT, MOST_COLUMNS, N_FIELDS, NUMBERING, ColumnMap
 from arcwise._core.text.faults cimport *
 from arcwise._core.text.lines cimport N_TABS, is_bom, is_gap, is_line_end, next_line, skip_margin
 
@@ -36,6 +36,9 @@ cdef extern from "text/nonascii.h" namespace "nonascii" nogil:
 MAX_WORDS = WORD_LIMIT
 MAX_LINE_BYTES = LINE_LIMIT
 MAX_SENTENCE_BYTES = SENTENCE_LIMIT
+
+cdef enum:
+    SHORT = 16  # bytes, which one instruction copies
 
 cdef ColumnMap UNCHECKED = ColumnMap()
 
@@ -203,8 +206,10 @@ cdef class Scanner:
 
     cdef inline int is_header(self, Place place, Span text) except -1 nogil:
         """Whether a `global.columns` fits the map is judged later."""
+        if <size_t>text.size == self.map.header.size() and not memcmp(text.data, self.map.header.data(), text.size):
+            return True
         if text.data[0] != c'#':
-            return <size_t>text.size == self.map.header.size() and not memcmp(text.data, self.map.header.data(), text.size)
+            return False
         cdef const uint8_t* key = skip_margin(text.data + 1, text.data + text.size)
         if text.data + text.size - key < 14 or memcmp(key, b"global.columns", 14):
             return False
@@ -213,19 +218,21 @@ cdef class Scanner:
 
     cdef inline bint is_comment(self, const uint8_t* start, const uint8_t* end) noexcept nogil:
         """Unless a row starts with its ID, # may be a word."""
-        if self.map.is_plain or self.map.sources[<int>ID].column == 0:
+        if self.map.is_plain or self.map.columns[<int>ID] == 0:
             return True
-        if memchr(start, c'\t', without_gaps(start, end) - start):
+        cdef size_t size = without_gaps(start, end) - start
+        cdef bint has_bare_rows = self.map.may_have_spaces or self.map.n_needed == 1
+        if memchr(start, c'\t', size) != NULL or self.n_tokens > 0 and has_bare_rows:
             return False
-        return self.map.n_needed > 1 or memchr(start, c' ', without_gaps(start, end) - start)
+        return self.map.n_needed > 1 or memchr(start, c' ', size)
 
     cdef inline int read_token(self, Place place, const uint8_t* start, Line* line) except -1 nogil:
         cdef uint32_t offsets[N_OFFSETS]
         cdef uint32_t base = self.batch.size
         cdef int32_t i
-        cdef bint is_tidy = line.is_tidy and start == place.start
+        cdef bint is_tidy = line.is_tidy and start == place.start, is_plain = self.map.is_plain
         cdef Width width = Width(line.n_tabs + 1, line.n_tabs + 1, True)
-        if not self.map.is_plain:
+        if not is_plain:
             self.write_mapped(start, place.start + line.size, line if is_tidy else NULL, offsets, &width)
         elif line.n_tabs >= N_TABS and is_tidy:
             offsets[0] = base
@@ -252,13 +259,8 @@ cdef class Scanner:
         elif width.n_filled != self.width.n_filled and not self.check_width(place, width, mark == c'\t'):
             return False
         self.n_tokens += 1
-        if not self.map.is_plain and mark == c'\t':
-            if width.n_filled < self.map.n_needed:
-                return self.fault(ODD_COLUMNS, place, width.n_filled)
-            if not may_be_head(self.cell(offsets, HEAD)):
-                return self.fault(MISPLACED_HEADS, place, 0, self.map.sources[<int>HEAD].column + 1)
-        if is_quoted(self.cell(offsets, FORM)) and self.map.checks_quotes and not self.is_told(self.cell(offsets, FORM)):
-            return self.fault(QUOTED, place)
+        if (id_end[1] == c'"' or not is_plain) and mark == c'\t' and not self.check_cells(place, offsets, width):
+            return False
 
         if mark == c'.':
             if first != self.n_words or second == 0:
@@ -280,6 +282,16 @@ cdef class Scanner:
 
     cdef inline Span cell(self, const uint32_t* offsets, int field) noexcept nogil:
         return Span(self.batch.storage.data() + offsets[field], offsets[field + 1] - offsets[field] - 1)
+
+    cdef int check_cells(self, Place place, const uint32_t* offsets, Width width) except -1 nogil:
+        cdef Span form = self.cell(offsets, FORM)
+        if not self.map.is_plain and width.n_filled < self.map.n_needed:
+            return self.fault(ODD_COLUMNS, place, width.n_filled)
+        if not self.map.is_plain and not may_be_head(self.cell(offsets, HEAD)):
+            return self.fault(MISPLACED_HEADS, place, 0, self.map.columns[<int>HEAD] + 1)
+        if is_quoted(form) and self.map.checks_quotes and not self.is_told(form):
+            return self.fault(QUOTED, place)
+        return True
 
     cdef bint is_told(self, Span form) noexcept nogil:
         """Does a comment, such as the sentence's text, have it too?"""
@@ -305,33 +317,35 @@ cdef class Scanner:
             return self.fault(UNEVEN_COLUMNS, self.body, usual, found)
         return self.fault(ODD_COLUMNS, self.body, usual)
 
-    cdef inline uint8_t* put_fields(self, uint8_t* out, Span* fields, uint32_t* offsets) noexcept nogil:
-        """Each with a tab after it."""
+    cdef inline uint8_t* put_fields(self, uint8_t* out, Span* cells, const int32_t* columns, uint32_t* offsets
+                                    ) noexcept nogil:
+        """The cell in each field's column, with a tab after it."""
         cdef uint8_t* base = self.batch.storage.data()
         cdef bint has_room = self.end - self.at >= PADDING
         cdef int32_t i
+        cdef Span cell
         for i in range(N_FIELDS):
-            offsets[i] = out - base
-            if fields[i].size == 0:
-                out[0] = c'_'
-                out += 1
-            elif has_room:
-                out = copy_loosely(out, fields[i].data, fields[i].size)
+            offsets[i], cell = out - base, cells[columns[i]]
+            if cell.size == 0:
+                out[0], cell.size = c'_', 1
+            elif has_room and cell.size <= SHORT:
+                memcpy(out, cell.data, SHORT)
             else:
-                out = <uint8_t*>memcpy(out, fields[i].data, fields[i].size) + fields[i].size
-            out[0] = c'\t'
-            out += 1
+                memcpy(out, cell.data, cell.size)
+            out[cell.size] = c'\t'
+            out += cell.size + 1
         offsets[<int>N_FIELDS] = self.batch.size = out - base
         return out
 
-    cdef int write_tidied(self, const uint8_t* start, const uint8_t* end, uint32_t* offsets, Width* width) except -1 nogil:
+    cdef int write_tidied(self, const uint8_t* start, const uint8_t* end, uint32_t* offsets, Width* width
+                          ) except -1 nogil:
         """Writes a line of CoNLL-U as ten cells, and any further ones as they are."""
         cdef Span cells[N_FIELDS]
         cdef int32_t i
         width[0] = split_cells(start, end, cells, N_FIELDS, True)
         for i in range(width.n_cells, N_FIELDS):
             cells[i].size = 0
-        cdef uint8_t* out = self.put_fields(self.room(end - start + 2 * N_FIELDS), cells, offsets)
+        cdef uint8_t* out = self.put_fields(self.room(end - start + 2 * N_FIELDS), cells, self.map.columns, offsets)
         if width.n_filled > N_FIELDS and width.has_tabs:
             start = after_tabs(start, end, N_FIELDS)
             return self.write_line(start, end - start)
@@ -345,32 +359,33 @@ cdef class Scanner:
     cdef int write_mapped(self, const uint8_t* start, const uint8_t* end, Line* tidy, uint32_t* offsets, Width* width
                           ) except -1 nogil:
         """Writes the ten fields, and then the whole line."""
-        cdef Span cells[MOST_COLUMNS + 1]  # the first is for the column -1
-        cdef Span fields[N_FIELDS]
-        cdef uint8_t digits[PADDING]
-        cdef const Source* sources = self.map.sources
-        cdef int32_t n_used = self.map.n_used, i, first = 0, stop
-        cdef size_t size = 3 * N_FIELDS
-        if tidy != NULL and n_used <= KNOWN_TABS and (tidy.n_tabs > 0 or sources[<int>ID].column < 0):
+        cdef Span room[MOST_COLUMNS - NUMBERING]
+        cdef Span* cells = room - <int>NUMBERING
+        cdef uint8_t digits[SHORT]
+        cdef int32_t spared[N_FIELDS]
+        cdef const int32_t* columns = self.map.columns
+        cdef int32_t n_used = self.map.n_used, i, first = 0
+        if tidy != NULL and n_used <= KNOWN_TABS and (tidy.n_tabs > 0 or not self.map.may_have_spaces):
+            tidy.tabs[min(tidy.n_tabs, <size_t>KNOWN_TABS)] = tidy.size
             for i in range(min(n_used, width.n_cells)):
-                stop = tidy.tabs[i] if <size_t>i < tidy.n_tabs else tidy.size
-                cells[i + 1], first = Span(start + first, stop - first), stop + 1
+                cells[i], first = Span(start + first, tidy.tabs[i] - first), tidy.tabs[i] + 1
         else:
-            width[0] = split_cells(start, end, cells + 1, n_used, sources[<int>ID].column >= 0)
+            width[0] = split_cells(start, end, cells, n_used, self.map.may_have_spaces)
             width.n_filled = max(width.n_filled, min(width.n_cells, self.map.n_needed))
-        cells[0].size = 0
         for i in range(width.n_cells, n_used):
-            cells[i + 1].size = 0
-        for i in range(N_FIELDS):
-            stop = sources[i].spare if sources[i].key >= 0 and is_absent(cells[sources[i].key + 1]) else sources[i].column
-            fields[i] = cells[stop + 1]
-            size += fields[i].size
-        if sources[<int>ID].column < 0:
-            fields[<int>ID] = Span(&digits[0], put_number(digits, self.n_words + 1) - digits)
-        self.put_fields(self.room(size), fields, offsets)
+            cells[i].size = 0
+        cells[<int>ABSENT].size = 0
+        if columns[<int>ID] < 0:
+            cells[<int>NUMBERING] = Span(&digits[0], put_number(digits, self.n_words + 1) - digits)
+        if not self.map.spares.empty():
+            columns = <int32_t*>memcpy(spared, columns, sizeof(spared))
+            for spare in self.map.spares:
+                if is_absent(cells[spare.key]):
+                    spared[spare.field] = spare.column
+        self.put_fields(self.room(end - start + 3 * N_FIELDS), cells, columns, offsets)
         if not width.has_tabs:
             return self.write_with_tabs(start, without_gaps(start, end))
-        return self.write_line(start, without_gaps(start, end) - start if width.n_cells > width.n_filled else end - start)
+        return self.write_line(start, (without_gaps(start, end) if width.n_cells > width.n_filled else end) - start)
 
     cdef int write_with_tabs(self, const uint8_t* at, const uint8_t* end) except -1 nogil:
         """In place of each run of spaces."""
@@ -436,7 +451,7 @@ cdef Scanner run_scanner(const uint8_t[::1] block, ColumnMap map, int64_t line, 
         scanner.at = &block[0]
         scanner.end = scanner.at + size
         with nogil:
-            scanner.batch.storage.resize(min(size, <size_t>LINE_LIMIT) * (1 if map.is_plain else 3) + 2 * PADDING)
+            scanner.batch.storage.resize(min(size, <size_t>LINE_LIMIT) * (2 if map.is_plain else 5) // 2 + 2 * PADDING)
             scanner.batch.offsets.reserve(min(size, <size_t>LINE_LIMIT) // 3)  # for lines of 33 bytes
             scanner.run()
     seal(scanner.batch)
