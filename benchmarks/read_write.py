@@ -6,14 +6,15 @@ import numpy as np
 
 from arcwise.system.file_kinds import Kind
 from arcwise.system.files import open_output
-from arcwise.treebank import Batch, Field, Strings, map_batches, render
+from arcwise.treebank import Batch, Column, Field, Strings, as_read, map_batches, render
 
 
 def chain(batch: Batch) -> bytes:
     """Attaches each word to the one before."""
     heads = np.arange(batch.n_words, dtype=np.int32) - np.repeat(batch.starts[:-1], np.diff(batch.starts))
     labels = Strings(np.minimum(heads, 1), ["root", "nsubj"])
-    return render(batch, {Field.HEAD: heads, Field.DEPREL: labels})
+    columns: dict[Field, Column] = {Field.HEAD: heads, Field.DEPREL: labels}
+    return as_read(batch, render(batch, columns), columns)
 
 
 if __name__ == "__main__":

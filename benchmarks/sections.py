@@ -191,6 +191,12 @@ def io(bench: Bench) -> Results:
     text = bench.text(4_000_000)
     cost = measure(*COPY, text.path, bench.output, repeats=bench.repeats)
     yield "Other jobs", "read and write", _throughput(text, cost)
+    mapped = bench.scratch / "mapped.conllup"  # the same bytes, under names that need a map
+    mapped.write_bytes(
+        b"# global.columns = ID FORM UPOS LEMMA XPOS FEATS HEAD DEPREL DEPS MISC\n" + text.path.read_bytes()
+    )
+    cost = measure(*COPY, mapped, bench.output, repeats=bench.repeats)
+    yield "Other jobs", "read and write another layout", _throughput(text, cost)
 
 
 def evaluate(bench: Bench) -> Results:
