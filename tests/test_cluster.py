@@ -16,6 +16,7 @@ from arcwise.cluster import open_cluster
 from arcwise.ensemble.stacking import stack
 from arcwise.errors import ArcwiseError, DataError, UsageError
 from arcwise.treebank import blocks
+from arcwise.treebank.shards import Shard
 
 pytest.importorskip("dask_jobqueue")
 
@@ -86,6 +87,47 @@ def test_a_killed_workers_blocks_are_redone(cluster, model, tmp_path, monkeypatc
     model.parse_files([TEST] * 10, tmp_path / "there", cluster=cluster, progress=Killer())
     model.parse_files([TEST] * 10, tmp_path / "here")
     assert not victims and (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()
+
+
+@pytest.fixture
+def large(tmp_path, monkeypatch):
+    """Files of several parts, by relative names."""
+    monkeypatch.setattr("arcwise.models.sharding.SMALLEST_PART", 5_000)
+    monkeypatch.chdir(tmp_path)
+    header = b"# global.columns = ID FORM _ UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n"
+    for name in "a", "b":
+        Path(name).write_bytes(header + TEST.read_bytes() * 5)
+    return ["a", "b"]
+
+
+class Watched:
+    """Workers that note what they are sent, and fail to see the files for some tasks."""
+
+    def __init__(self, cluster, blind=()):
+        self.cluster, self.blind, self.sent = cluster, blind, []
+
+    def map(self, function, items, **options):
+        results = self.cluster.map(function, (self.sent.append(item) or item for item in items), **options)
+        for number, result in enumerate(results):
+            yield None if isinstance(result, list) and number in self.blind else result
+
+
+@pytest.mark.parametrize(("blind", "sends_text"), [((), False), ((1, 2), False), ((0,), True)])
+def test_workers_read_and_write_their_own_parts(cluster, model, large, blind, sends_text):
+    model.parse_files(large, "here")
+    for number in 1, 2:
+        model.parse_files(large, f"there{number}", shard=Shard(number, 2), cluster=(workers := Watched(cluster, blind)))
+        assert len(workers.sent) > 2 and any(isinstance(item, blocks.Block) for item in workers.sent) == sends_text
+    assert Path("there1").read_bytes() + Path("there2").read_bytes() == Path("here").read_bytes()
+    assert sorted(os.listdir()) == ["a", "b", "here", "there1", "there2"]
+
+
+def test_an_error_in_a_part_has_its_line_and_leaves_no_file(cluster, model, large):
+    Path("b").write_bytes((sound := Path("b").read_bytes()) + b"not conll\n\n" + TEST.read_bytes())
+    with pytest.raises(DataError) as raised:
+        model.parse_files(large, "out", cluster=cluster)
+    assert (raised.value.file, raised.value.line) == ("b", sound.count(b"\n") + 1)
+    assert sorted(os.listdir()) == large
 
 
 def test_an_address_joins_a_running_scheduler(cluster, model, run, tmp_path):

@@ -290,6 +290,8 @@ def test_a_spreadsheets_quoting_is_refused_but_a_word_of_quotes_is_not():
 def test_any_white_space_separates_tokenised_text(run):
     doc = arcwise.read(LAYOUTS / "text-odd-spaces.txt", format="text")
     assert [len(own.words) for own in doc.sentences] == [4, 4, 4]
+    with pytest.raises(DataError, match="line 1: this line is not CoNLL"):
+        read_text("\u00a0\n")
     assert run("convert", "--to", "text", input="1\tHà\u00a0Nội ơi" + "\t_" * 8).stdout == "Hà_Nội_ơi\n"
 
 

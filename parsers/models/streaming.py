@@ -1,20 +1,20 @@
 """Runs a model's stages over input of any size: files, shards, strings, and many small texts."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from arcwise.errors import DataError, UsageError
+from arcwise.errors import UsageError
 from arcwise.models.reporting import Outcome, report
 from arcwise.pipeline import Doc
 from arcwise.pipeline.stage import PLAIN, Request, Stage, check_abilities, run, tokenizer_of
 from arcwise.pipeline.word_lists import words_to_conllu
 from arcwise.progress import SILENT, Progress
 from arcwise.syntax.guides import GuideFile
-from arcwise.system.files import FilePath, Output
+from arcwise.system.files import FilePath
 from arcwise.system.threads import Threads, Workers, ordered_map, usable_cpus
 from arcwise.treebank import (
     Batch,
@@ -23,14 +23,13 @@ from arcwise.treebank import (
     FormatName,
     Parse,
     ReadOptions,
-    Source,
     as_conllu,
     as_read,
     open_treebank,
     read_text,
 )
 from arcwise.treebank.blocks import BLOCK_BYTES
-from arcwise.treebank.reader import Sources, listed, map_batches, map_blocks, map_text
+from arcwise.treebank.reader import Sources, listed, map_batches, map_text
 from arcwise.treebank.recognition import is_conll
 
 if TYPE_CHECKING:
@@ -146,21 +145,34 @@ class Annotator:
         annotate = partial(annotate_batch, self.stages, self.request, keeps_columns=not output_format)
         others = [file for files in guide_files for file in listed(files)]
         is_whole = not shard or shard.n_shards == 1
-        with open_treebank(
-            output, inputs, encoding, self.progress, format=output_format, may_rewrite=is_whole, other_inputs=others
-        ) as out:
+        with ExitStack() as held:
+            out = held.enter_context(
+                open_treebank(
+                    output,
+                    inputs,
+                    encoding,
+                    self.progress,
+                    format=output_format,
+                    may_rewrite=is_whole,
+                    other_inputs=others,
+                )
+            )
             if guide_files:
                 from arcwise.treebank.aligned import read_aligned
 
                 aligned = read_aligned([inputs, *guide_files], reading, reading.tree)
                 outcomes = ordered_map(lambda batches: annotate(*batches), aligned, threads=threads)
-            elif shard:
-                out.write(b"")  # the mark, even if this share is empty
-                outcomes = _map_shard(annotate, inputs, shard, reading, self.cluster or Threads(threads), out.output)
-            else:
-                outcomes = map_batches(
-                    inputs, annotate, reading, threads=threads, cluster=self.cluster, keeps_columns=not output_format
+            elif shard or self.cluster:
+                from arcwise.models.sharding import map_share
+
+                if shard:
+                    out.write(b"")  # the mark, even if this share is empty
+                job = annotate, inputs, shard, reading, self.cluster or Threads(threads)
+                outcomes = held.enter_context(
+                    closing(map_share(*job, out.output, output, keeps_columns=not output_format))
                 )
+            else:
+                outcomes = map_batches(inputs, annotate, reading, threads=threads, keeps_columns=not output_format)
             for text in self._report(outcomes):
                 out.write(text)
 
@@ -199,26 +211,3 @@ class Annotator:
 
 def _name(text: Text) -> str:
     return text.name if isinstance(text, Doc) else "text"
-
-
-def _map_shard(
-    annotate: Callable[[Batch], Outcome[bytes]],
-    inputs: Sequence[Source],
-    shard: Shard,
-    options: ReadOptions,
-    workers: Workers,
-    output: Output,
-) -> Iterator[Outcome[bytes]]:
-    from arcwise.treebank.shards import ShardReader
-
-    with ExitStack() as streams:
-        reader = ShardReader(shard, options, streams)
-        try:
-            for outcome in map_blocks(reader.blocks(inputs), annotate, options, workers):
-                for skipped in outcome.skipped:
-                    reader.correct(skipped)
-                yield outcome
-            output.had_input |= reader.n_bytes > 0
-        except DataError as error:
-            reader.correct(error)
-            raise

@@ -213,10 +213,11 @@ def map_batches[Result](
         read_blocks(source, options.encoding, cutter(source, options, number, len(sources)))
         for number, source in enumerate(sources)
     )
-    return map_blocks(_alike(blocks) if keeps_columns else blocks, function, options, cluster or Threads(threads))
+    return map_blocks(alike(blocks) if keeps_columns else blocks, function, options, cluster or Threads(threads))
 
 
-def _alike(blocks: Iterable[Block | Pause]) -> Iterator[Block | Pause]:
+def alike(blocks: Iterable[Block | Pause]) -> Iterator[Block | Pause]:
+    """Refuses a block with other columns than the first."""
     files: dict[tuple[str, ...], str] = {}
     for block in blocks:
         if isinstance(block, Block):

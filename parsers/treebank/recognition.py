@@ -80,7 +80,7 @@ class Opening:
         else:
             self.has_ids = self.has_ids if self.rows else _is_row(line)
             self.first_line = self.first_line or number
-            self.rows.append(text.split("\t") if "\t" in text else text.split())
+            self.rows.append(text.split("\t") if "\t" in text else text.split() or [text])
 
     def format(self, by_name: FormatName | None) -> FormatName:
         """CoNLL is CoNLL under any name, such as out.mst."""

@@ -122,7 +122,7 @@ class ShardReader:
             is_plain = decompressed(probe, name, streams) is probe
             # Running text is read from its start, for the offsets and for the cuts inside long paragraphs.
             first = next(whole(), None)
-            if is_plain and first and not first.place and self._encoding.startswith(SEEKABLE_ENCODINGS):
+            if is_plain and first and _is_seekable(first, self._encoding):
                 start, stop = (
                     self._cut(raw, offset, boundary_of(first)) if offset < size else size for offset in (start, stop)
                 )
@@ -167,6 +167,22 @@ class ShardReader:
             start, stop = start - len(text), stop - len(text)
             if stop <= 0:
                 return
+
+
+def first_seekable(source: Source, options: ReadOptions) -> Block | None:
+    """The first block of a file whose shards need not read what is before them."""
+    if not is_file(source) or options.format == "text":
+        return None
+    with ExitStack() as streams:
+        raw, name = open_source(source, streams), source_name(source)
+        if decompressed(raw, name, streams) is not raw:
+            return None
+        first = next(cutter(source, options)(read_chunks(raw, name, options.encoding)), None)
+    return first if isinstance(first, Block) and _is_seekable(first, options.encoding) else None
+
+
+def _is_seekable(first: Block, encoding: str) -> bool:
+    return not first.place and encoding.startswith(SEEKABLE_ENCODINGS)
 
 
 class _Stretch(io.BufferedReader):
