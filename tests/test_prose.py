@@ -322,3 +322,8 @@ def test_a_ud_treebank_without_punctuation_still_gets_it_right():
 def test_a_word_in_place_of_spaces_is_no_text():
     rows = "1\tup\t_\t_\t_\t_\t_\t_\t_\tSpacesAfter=No|SpaceAfter=No\n2\t!\t_\t_\t_\t_\t_\t_\t_\t_\n"
     assert rebuilt(rows) == "up! "
+
+
+def test_a_broken_escape_in_the_spacing_stays_as_it_is():
+    doc = arcwise.Doc.from_conllu("1\tHi" + "\t_" * 7 + "\tSpacesAfter=\\u00\U00010000\\u00A0\n")
+    assert doc.text == "Hi\\u00\U00010000\u00a0"

@@ -47,6 +47,10 @@ cdef inline Span find_spaces(const uint8_t* at, const uint8_t* end, const char* 
     return Span(NULL, 0) if value.size and <uint8_t>((value.data[0] | 32) - c"a") < 26 else value
 
 
+cdef inline bint is_hex(Span text, int32_t at) noexcept nogil:
+    return at < text.size and text.data[at] in b"0123456789abcdefABCDEF"
+
+
 cdef int put_unescaped(string& out, Span text) except -1 nogil:
     cdef int32_t at = 0, n_digits
     cdef uint32_t point
@@ -56,7 +60,7 @@ cdef int put_unescaped(string& out, Span text) except -1 nogil:
     while at < text.size:
         byte = text.data[at + 1] if text.data[at] == c"\\" and at + 1 < text.size else 1
         found, point, n_digits = <const char*>memchr(letters, byte, 6), 0, 0
-        while byte == c"u" and n_digits < 4 and at + 2 + n_digits < text.size:
+        while byte == c"u" and n_digits < 4 and is_hex(text, at + 2 + n_digits):
             point, n_digits = point << 4 | (text.data[at + 2 + n_digits] | 32) % 39 - 9 & 15, n_digits + 1
         if found:
             out.push_back((<const char*>b" \n\r\t|\\")[found - letters])
