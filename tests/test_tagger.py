@@ -164,3 +164,8 @@ def test_a_lemma_keeps_its_capitals_unless_training_shows_otherwise(as_lemma, ex
     model = arcwise.train_tagger(treebank((f"{stem}s", as_lemma(stem), "_") for stem in stems))
     found = second_words(model, ["Zebras", "O'Briens", "http://Example.com/AbC"])
     assert [word.lemma for word in found] == [expected, "O'Brien", "http://Example.com/AbC"]
+
+
+def test_a_lemma_feature_may_read_the_label_of_a_missing_word():
+    model = arcwise.train_tagger(TRAIN, settings=["epochs=2", "lemmas.features=[w.suffix1, w-1.label w.suffix2]"])
+    assert [word.lemma for word in model([[{"form": "zorks", "upos": "NOUN", "xpos": "NNS"}]]).words] == ["zork"]

@@ -34,7 +34,9 @@ cdef class Chosen:
         self.scorer, self.lanes = scorer, Lanes(words, [scorer])
         self.nodes.resize(words.longest + 2)
         clear_tree(&self.nodes[1], words.longest)
-        self.lanes.nodes = &self.nodes[1]
+        self.lanes.nodes = self.nodes.data()
+        for lane in range(LANES):
+            self.lanes.tree[lane] = 1  # after the node of NONE
 
     cdef int32_t score(self, Py_ssize_t first) noexcept nogil:
         """As many as fit the lanes; returns their number."""
