@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -13,6 +12,9 @@ type Odds = NDArray[np.float32]
 KNOTS = (-6, -1, 0, 1, 2.5, 5, 10, 20)  # between which the calibrated odds are linear in the model's
 UNCALIBRATED = (0.0, *[0.5] * (len(KNOTS) - 1), *[0.0] * (len(KNOTS) - 1))
 PRIOR_STRENGTH = 10.0  # toward those weights, which matters when few words are held out
+
+_LOWS, _HIGHS = np.array(KNOTS[:-1], float), np.array(KNOTS[1:], float)
+_AT_ZERO = np.clip(0, _LOWS, _HIGHS)
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,10 @@ class Calibration:
 
 
 def _terms(odds: Odds, head_odds: Odds) -> NDArray[np.float64]:
-    pieces = [z.clip(low, high) - np.clip(0, low, high) for z in (odds, head_odds) for low, high in pairwise(KNOTS)]
-    return np.stack([np.ones(len(odds)), *pieces], axis=1)
+    terms = np.ones((len(odds), len(UNCALIBRATED)))
+    for own, pieces in (odds, terms[:, 1 : len(KNOTS)]), (head_odds, terms[:, len(KNOTS) :]):
+        np.subtract(np.minimum(np.maximum(own[:, None], _LOWS), _HIGHS), _AT_ZERO, out=pieces)
+    return terms
 
 
 def _sigmoid(values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -65,6 +65,7 @@ FORMATS: dict[FormatName, Format] = {
     "lines": Format("a sentence a line", (), None, None, n_line_ends=1, style="LINES"),
     "raw": Format("running text", (), None, None, n_line_ends=2, style="RAW"),
 }
+_BY_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
 
 
 def find_format(name: FormatName) -> Format:
@@ -79,8 +80,7 @@ def boundary_of(block: Block) -> Boundary:
 
 def guess_format(file: Source) -> FormatName | None:
     """The format that a file's name tells, compressed or not."""
-    suffix = "" if isinstance(file, HeldText) else suffix_of(file)
-    return next((name for name, format in FORMATS.items() if suffix in format.suffixes), None)
+    return None if isinstance(file, HeldText) else _BY_SUFFIX.get(suffix_of(file))
 
 
 class TreebankOutput:

@@ -40,7 +40,7 @@ from arcwise.treebank.formats import FormatName, boundary_of, find_format, guess
 from arcwise.treebank.line_map import scan_mapped
 from arcwise.treebank.named import is_named, split_file
 from arcwise.treebank.prose import PROSE_BYTES, Tokenizing, cut_prose
-from arcwise.treebank.recognition import MALTTAB, Opening, is_conll
+from arcwise.treebank.recognition import MALTTAB, USUAL_START, Opening, is_conll
 
 type Sources = Source | Iterable[Source]
 
@@ -125,6 +125,8 @@ def cutter(source: Source, options: ReadOptions, number: int = 0, n_sources: int
 def _recognised(head: bytes, source: Source, number: int, options: ReadOptions, *, is_complete: bool) -> Block | None:
     """A block without text, like those of the source; None if it takes more to tell."""
     like, by_name = Block(bytearray(), source_name(source), 1, number), guess_format(source)
+    if USUAL_START.match(head) and options.columns is None and {options.format, by_name} <= {None, "conllu", "conllx"}:
+        return like._replace(columns=Columns())  # a call for one sentence has no time for more
     if options.n_line_ends and not by_name and not (verdict := is_conll(head, is_complete)):
         return None if verdict is None else like._replace(format="raw")
     if not (opening := Opening.of(head, is_complete)):

@@ -11,6 +11,7 @@ from arcwise.treebank.formats import FormatName
 HEAD_BYTES = 64 << 10  # the most that is looked at
 FIRST_LINES = 3  # that tell CoNLL from prose
 MALTTAB = Columns(known_names(NAMED["malttab"].split(",")))
+USUAL_START = re.compile(rb"(?:#(?! *global)[^\t\r\n]*\n)*+1(?:-\d+)?(?:\t[^\t\r\n]++){9}\n")  # of plain CoNLL-U
 
 _COMMENT = re.compile(rb"#\s*((sent_id|text|global\.columns)\s*=|new(doc|par)\s*(id\s*=|$))")
 _ID = re.compile(rb"\d+([-.]\d+)?")
