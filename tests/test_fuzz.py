@@ -22,6 +22,7 @@ from arcwise.adaptation.interpolation import interpolate
 from arcwise.compat.malt_features import translate_features
 from arcwise.compat.malt_formats import find_data_format
 from arcwise.errors import DataError, ModelError, UsageError
+from arcwise.models.model import load_parser
 from arcwise.system import storage
 from arcwise.treebank.columns import NAMED
 
@@ -279,7 +280,7 @@ def use(kind, path):
             assert len(sentences(arcwise.load_tagger(path).tag(SALAD, threads=1))) == 4
         else:
             retag = {"retag": True} if kind == "tagging-parser" else {}
-            assert_trees(arcwise.load(path).parse(SALAD, threads=1, **retag), 4)
+            assert_trees(load_parser(path).parse(SALAD, threads=1, **retag), 4)
 
 
 @pytest.mark.parametrize("kind", KINDS)
