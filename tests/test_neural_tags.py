@@ -103,3 +103,18 @@ def test_a_real_encoder_reaches_its_floor_on_held_out_data(treebanks):
     scores = arcwise.evaluate(held_out, model(held_out, retag=True)).systems[0]
     assert model.stages[-1].runtime.component.parts["encoder"].parts["layers"].parts.popitem()[1].arrays["gain"].size
     assert (scores["UPOS"] > 90, scores["Lemmas"] > 92, scores["LAS"] > 70) == (True, True, True), scores
+
+
+def test_relatives_come_from_the_other_forms_of_a_stem_alone():
+    from arcwise.features import Layout, Lexicon
+    from arcwise.neural.relatives import Relatives, key_columns
+    from arcwise.tagger.relatives import with_stems
+
+    tags = {"walks": "VERB", "walked": "VERB", "walker": "NOUN", "house": "NOUN", "houses": "NOUN", "zebra": "NOUN"}
+    doc = arcwise.Doc.from_words([[{"form": form, "upos": tag} for form, tag in tags.items()]])
+    layout = Layout(with_stems(Lexicon.collect(doc), doc.batch))
+    relatives, columns = Relatives.collect(layout.lexicon, doc), key_columns(layout)
+    words = layout.extract(arcwise.Doc.from_words([["zebra", "qqq", "walker", "walking", "housed", "zebras"]]))
+    words.table[:, 0] = 0  # as dropout leaves it
+    ((alone, unknown, verb, new_verb, noun, new_noun),) = relatives.of(words, columns)
+    assert alone == unknown != verb == new_verb != noun == new_noun != alone

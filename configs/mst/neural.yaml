@@ -18,8 +18,7 @@ tags:
   dropout: 0.1
   weight: 0.7
 network:
-  affixes: [prefix1, prefix2, prefix3, prefix4, prefix5, prefix6, suffix1, suffix2, suffix3, suffix4, suffix5, suffix6,
-    "suffix3:prefix2", "suffix4:prefix2", "suffix5:prefix2", "suffix6:prefix2"]
+  affixes: [prefix1, prefix2, prefix3, prefix4, prefix5, suffix1, suffix2, suffix3, suffix4, suffix5, suffix6]
   embedding: 128
   hidden: 144
   layers: 2

@@ -10,7 +10,7 @@ from arcwise._core.scoring.embedding import Rows
 from arcwise._core.scoring.words import Attribute, Words, hash_text
 from arcwise.features import WHOLE_FIELDS, Layout
 from arcwise.features.compiler import read_cut
-from arcwise.neural.relatives import RELATIVES, WHOLE, Relatives
+from arcwise.neural.relatives import RELATIVES, WHOLE, Relatives, key_columns
 from arcwise.system.storage import Component
 from arcwise.treebank import Field
 
@@ -25,22 +25,21 @@ class Inputs:
     def __init__(
         self, layout: Layout, affixes: Sequence[str], *, reads_lemmas: bool, relatives: Relatives | None = None
     ) -> None:
-        self.layout, self.relatives, self.are_for_tags = layout, relatives, relatives is not None
+        self.relatives, self.are_for_tags = relatives, relatives is not None
         self.meta = {"affixes": list(affixes), "reads_lemmas": reads_lemmas}
         lexicon = layout.lexicon
         self.columns = [layout.column(Field.FORM, Attribute.PREFIX, WHOLE), layout.column(Field.FORM)]
         self.columns += [layout.column(Field.LEMMA)] if reads_lemmas else []
-        first_affix = len(self.columns)
+        self._affixes = range(len(self.columns), len(self.columns) + len(affixes))
         for cuts in (tuple(map(read_cut, affix.split(":"))) for affix in affixes):
             self.columns.append(layout.column(Field.FORM, *(cuts[0][:2] if len(cuts) == 1 else (Attribute.CUT, cuts))))
-        self.columns += [layout.column(Field.FORM, part) for part in (Attribute.STEM, Attribute.REST) if relatives]
-        self._affixes = range(first_affix, len(self.columns))
         self.columns.append(layout.column(Field.FORM, Attribute.SHAPE))
         self.columns += [layout.column(WHOLE_FIELDS[name]) for name in lexicon.filled if name[1:] == "pos"]
         self.columns += [layout.column(Field.FEATS)] if lexicon.attributes else []
         self.columns += [layout.column(Field.FEATS, Attribute.FEATURE, hash_text(name)) for name in lexicon.attributes]
         self.columns += [layout.guide_column(n, field) for field in ("label", "head") for n in range(lexicon.n_guides)]
         self.n_guides = lexicon.n_guides
+        self._key_columns = key_columns(layout) if relatives else None
         self.know(np.zeros(0, np.uint64))
 
     @classmethod
@@ -79,8 +78,9 @@ class Inputs:
             places = np.arange(1, words.n_words + 1) - np.repeat(words.starts[:-1], np.diff(words.starts))
             offsets = (heads - places[:, None]).clip(-FARTHEST, FARTHEST) + FARTHEST + 2
             values[:, -self.n_guides :] = np.where(heads > 0, offsets, heads + 1)
-        if self.relatives:
-            return np.column_stack([values, *(own.view(np.uint32) for own in self.relatives.of(words, self.layout))])
+        if self.relatives and self._key_columns:
+            usual = self.relatives.of(words, self._key_columns)
+            return np.column_stack([values, *(own.view(np.uint32) for own in usual)])
         return values
 
     def rows(self, words: Words) -> NDArray[np.int32]:

@@ -27,7 +27,7 @@ class Relatives:
     @classmethod
     def collect(cls, lexicon: Lexicon, doc: Doc) -> Self:
         layout = Layout(replace(lexicon, is_mirrored=False))
-        columns = _columns(layout)
+        columns = key_columns(layout)
         keys = keys_of(layout.extract(doc), *columns)
         gold = {field.name: annotation(doc.batch, field) for field in TAG_FIELDS}
         return cls(
@@ -41,12 +41,12 @@ class Relatives:
     def component(self) -> Component:
         return Component(RELATIVES, parts={name: own.component() for name, own in self.dictionaries.items()})
 
-    def of(self, words: Words, layout: Layout) -> list[NDArray[np.int32]]:
+    def of(self, words: Words, columns: tuple[int, int]) -> list[NDArray[np.int32]]:
         """From 1, so that having no relatives is a value too."""
-        keys = keys_of(words, *_columns(layout))
+        keys = keys_of(words, *columns)
         stems = keys >> np.uint64(32) << np.uint64(32)
         return [own.look_up(keys, own.look_up(stems, 0)) + 1 for own in self.dictionaries.values()]
 
 
-def _columns(layout: Layout) -> tuple[int, int]:
+def key_columns(layout: Layout) -> tuple[int, int]:
     return layout.column(Field.FORM, Attribute.STEM), layout.column(Field.FORM, Attribute.PREFIX, WHOLE)
