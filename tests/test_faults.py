@@ -30,7 +30,8 @@ def model(tmp_path_factory):
 @contextmanager
 def started(*arguments, most_bytes=None):
     def prepare():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits an ignored SIGINT
+        for number in signal.SIGINT, signal.SIGHUP:  # a background job may inherit them ignored
+            signal.signal(number, signal.SIG_DFL)
         if most_bytes:
             resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
 
