@@ -6,6 +6,7 @@ import typer
 
 import arcwise
 from arcwise.cli.options import (
+    PARSER_HELP,
     Columns,
     Encoding,
     InputFormat,
@@ -18,7 +19,6 @@ from arcwise.cli.options import (
     taking_many,
 )
 from arcwise.cli.progress import show_progress
-from arcwise.cli.stack import PARSER_HELP
 from arcwise.cli.training import saving, trains
 
 Threshold = Annotated[
@@ -102,7 +102,9 @@ def select(
     threshold: Threshold = None,
     least_certain: Annotated[
         int | None,
-        typer.Option("--least-certain", metavar="N", min=1, help="Write the N least certain sentences instead."),
+        typer.Option(
+            "--least-certain", metavar="N", min=1, help="Write the N least certain, and mark the disputed words."
+        ),
     ] = None,
     encoding: Encoding = "utf-8",
     columns: Columns = None,

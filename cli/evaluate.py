@@ -1,14 +1,17 @@
 """`arcwise evaluate`."""
 
-import json
-from collections.abc import Iterable
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, cast
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from arcwise.cli.options import Columns, Encoding
+from arcwise.cli.scores import AsJson, AsLatex, AsMarkdown, AsTsv, Scheme, choose_style, print_scores, titled
 from arcwise.errors import UsageError
+from arcwise.system.escapes import visible
 from arcwise.system.file_kinds import Kind
 from arcwise.system.files import check_output, check_suffix, open_output
 
@@ -17,47 +20,39 @@ if TYPE_CHECKING:
     from arcwise.evaluation.analysis import Analysis
 
 
-class SchemeName(StrEnum):
-    """Repeats `evaluation.Scheme`, so that help and completion need not load NumPy."""
-
-    UD = "ud"
-    CONLLX = "conllx"
-
-
-TITLES = {
-    "ud": "Scheme: ud (punctuation counts, label subtypes do not)",
-    "conllx": "Scheme: conllx (punctuation does not count, label subtypes do)",
-}
-SAME_AS_LAS = {"ud": "LAS_base", "conllx": "LAS_full"}
-
-
 def evaluate(
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="The file with the right trees.")],
     systems: Annotated[
         list[str] | None, typer.Argument(metavar="SYSTEM", help="Parsed files; - is standard input.")
     ] = None,
-    scheme: Annotated[
-        SchemeName | None,
+    scheme: Scheme = None,
+    as_json: AsJson = False,
+    as_tsv: AsTsv = False,
+    as_latex: AsLatex = False,
+    as_markdown: AsMarkdown = False,
+    significance: Annotated[
+        bool | None,
         typer.Option(
-            "--scheme",
-            show_default="conllx if GOLD is named .conll or .conllx, else ud",
-            help="ud scores punctuation and ignores label subtypes; conllx does the opposite.",
+            "--significance/--no-significance",
+            show_default="on, except in a piped table or TSV without --by",
+            help="Test several systems against each other.",
         ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
-    as_tsv: Annotated[bool, typer.Option("--tsv", help="Print tab-separated values, one number a line.")] = False,
     by: Annotated[
         list[str] | None,
         typer.Option(
             "--by",
             metavar="FACTOR",
             help="Break scores down by sentence-length, dependency-length, depth, siblings, non-projectivity, pos, "
-            "label or all; repeatable. Several systems also get oracles and significance.",
+            "label or all; repeatable.",
         ),
     ] = None,
     report: Annotated[
         str | None,
         typer.Option("--report", metavar="FILE.html", help="Also write a page of curves, confusions and diagrams."),
+    ] = None,
+    charts: Annotated[
+        str | None, typer.Option("--charts", metavar="FOLDER", help="Also save the curves there, each as an SVG file.")
     ] = None,
     max_length: Annotated[
         int | None,
@@ -87,33 +82,29 @@ def evaluate(
       arcwise parse test.conllu -m my.model | arcwise evaluate test.conllu -
       arcwise evaluate test.conllu malt.conllu mst.conllu --by depth,label
       arcwise evaluate test.conllu malt.conllu mst.conllu --report errors.html
+      arcwise evaluate test.conllu malt.conllu mst.conllu --latex --charts figures
       arcwise evaluate test.conllu dmv.conllu --max-length 10 --baselines
     """
     from arcwise import evaluation
 
-    if as_json and as_tsv:
-        raise UsageError("--json and --tsv both say what to print; give one")
+    style = choose_style(json=as_json, tsv=as_tsv, latex=as_latex, markdown=as_markdown)
     if report is not None and (baselines or max_length is not None):
         raise UsageError("--report draws whole parsed files; give --max-length or --baselines in a run without it")
     check_suffix(report, [".html", ".htm"], "a report is a web page, so name it .html")
     systems = systems or []
     check_output(None, Kind.OTHER, [gold, *systems])
-    if report is None:
-        result = evaluation.evaluate(
-            gold,
-            *systems,
-            scheme=scheme,
-            encoding=encoding,
-            columns=columns,
-            max_length=max_length,
-            baselines=baselines,
-            by=by or (),
-            seed=seed,
-        )
+    if significance is None:  # scripts read piped tables by line
+        significance = bool(by) or style not in ("terminal", "tsv") or (style == "terminal" and sys.stdout.isatty())
+    significance = significance and len(systems) + 2 * baselines > 1
+    options: dict[str, Any] = {"scheme": scheme, "encoding": encoding, "columns": columns}
+    options |= {"max_length": max_length, "baselines": baselines}
+    if report is None and charts is None and not by and not significance:
+        result = evaluation.evaluate(gold, *systems, **options)
     else:
-        comparisons = evaluation.compare(gold, *systems, scheme=scheme, encoding=encoding, columns=columns)
-        result = _write_report(report, [gold, *systems], comparisons, by or [], seed)
-    _print(result, cast("Analysis", result) if by else None, as_json=as_json, as_tsv=as_tsv)
+        comparisons = evaluation.compare(gold, *systems, **options)
+        result = replace(_analyse(comparisons, by or [], seed, report, charts, [gold, *systems]), max_length=max_length)
+        result = result if significance else replace(result, oracles={}, differences=[])
+    _print(result, style, has_details=bool(by) or significance)
     for system in result.systems:
         if system.aligned_words < system.words:
             typer.echo(
@@ -123,58 +114,75 @@ def evaluate(
             )
 
 
-def _write_report(
-    target: str, inputs: list[str], comparisons: Iterable[Comparison], by: list[str], seed: int
-) -> Evaluation:
-    from arcwise.evaluation import Evaluation
+def _analyse(
+    comparisons: Iterable[Comparison],
+    by: list[str],
+    seed: int,
+    report: str | None,
+    charts: str | None,
+    inputs: list[str],
+) -> Analysis:
+    """Writes the report and the charts, if they are wanted."""
     from arcwise.evaluation.analysis import analyse
     from arcwise.evaluation.factors import choose_factors
-    from arcwise.evaluation.report import render
 
-    if target in ("", "-"):
-        raise UsageError("--report needs a file's name, such as errors.html: the scores go to standard output")
-    factors = choose_factors(by) if by else []
-    with open_output(target, inputs=inputs) as output:
-        kept = list(comparisons)
-        analysis = analyse(kept, choose_factors("all"), seed=seed)
-        output.write(render(analysis, kept).encode())
-    return analysis.only(factors) if by else Evaluation(analysis.scheme, analysis.systems)
-
-
-def _print(result: Evaluation, analysis: Analysis | None, *, as_json: bool, as_tsv: bool) -> None:
-    if as_json:
-        typer.echo(json.dumps(result.as_dict()))
-    elif as_tsv:
-        from arcwise.evaluation import tables
-
-        typer.echo(tables.as_tsv(result.as_dict()), nl=False)
+    if report in ("", "-") or charts in ("", "-"):
+        raise UsageError("--report needs a file's name, and --charts a folder's: the scores go to standard output")
+    asked, every = choose_factors(by) if by else [], choose_factors("all")
+    drawn = [factor for factor in asked if factor.is_ordered] or [factor for factor in every if factor.is_ordered]
+    drawn = drawn if charts else []
+    if report is None:
+        analysis = analyse(comparisons, [*dict.fromkeys(asked + drawn)], seed=seed)
     else:
-        typer.echo(_table(result))
-        if analysis:
-            from arcwise.evaluation import tables
+        from arcwise.evaluation.report import render
 
-            for title, table in tables.terminal_tables(analysis):
-                typer.echo(f"\n{typer.style(title, bold=True)}\n{table}")
+        with open_output(report, inputs=inputs) as output:
+            kept = list(comparisons)
+            analysis = analyse(kept, every, seed=seed)
+            output.write(render(analysis, kept).encode())
+    if charts:
+        _save_charts(analysis.only(drawn), charts, inputs)
+    return analysis.only(asked)
+
+
+def _save_charts(analysis: Analysis, folder: str, inputs: Sequence[str]) -> None:
+    from arcwise.evaluation.charts import curves
+    from arcwise.evaluation.tables import short_names
+
+    names = short_names([system.file for system in analysis.systems])
+    os.makedirs(folder, exist_ok=True)
+    for factor, breakdown in analysis.breakdowns.items():
+        for metric in breakdown.main_metrics:
+            if picture := curves(breakdown, metric, names):
+                with open_output(os.path.join(folder, f"{factor}-{metric}.svg"), inputs=inputs) as output:
+                    output.write(picture.encode())
+
+
+def _print(result: Evaluation, style: str, *, has_details: bool) -> None:
+    from arcwise.evaluation import tables
+
+    files, analysis = [system.file for system in result.systems], cast("Analysis", result)
+    if style != "terminal":
+        names = tables.short_names(files)
+        details = tables.details(analysis, names) if has_details else ()
+        return print_scores(result, [tables.main_scores(result, names), *details], style)
+    typer.echo(_table(result))
+    if has_details:
+        marks = [f"[{i}]" for i in range(1, len(files) + 1)]  # the names would make the columns too wide
+        key = "\n".join(f"{mark} {visible(file)}" for mark, file in zip(marks, files, strict=True))
+        typer.echo(f"\n{titled('Systems', key)}\n" if len(files) > 1 else "")
+        print_scores(result, tables.details(analysis, marks, gap=""), style)
 
 
 def _shown(file: str) -> str:
     return file if file.isprintable() else repr(file)
 
 
-def _title(result: Evaluation) -> str:
-    if result.max_length is None:
-        return TITLES[result.scheme]
-    return f"Scheme: {result.scheme} (punctuation removed, sentences of up to {result.max_length} words)"
-
-
 def _table(result: Evaluation) -> str:
     """A line per system, whatever the terminal's width. The file comes last, so its spaces shift no column for awk."""
-    from arcwise.evaluation.scores import SEGMENTATION_METRICS, TAG_METRICS
+    from arcwise.evaluation.tables import scheme_title, telling_metrics
 
-    metrics = [name for name in result.systems[0].metrics if name != SAME_AS_LAS[result.scheme]]
-    for group in (TAG_METRICS, SEGMENTATION_METRICS):
-        if all(system.metrics.get(name, 100) == 100 for system in result.systems for name in group):
-            metrics = [name for name in metrics if name not in group]
+    metrics = telling_metrics(result)
     rows = [["words", *metrics, "non_trees"]]
     rows += [[str(s.words), *(f"{s[name]:.2f}" for name in metrics), str(s.non_trees)] for s in result.systems]
     files = ["file", *(_shown(s.file) for s in result.systems)]
@@ -182,4 +190,4 @@ def _table(result: Evaluation) -> str:
     header, *lines = (
         " ".join(map(str.rjust, row, widths, strict=True)) + "  " + file for row, file in zip(rows, files, strict=True)
     )
-    return "\n".join([_title(result), typer.style(header, bold=True), *lines])
+    return "\n".join([scheme_title(result), typer.style(header, bold=True), *lines])

@@ -58,6 +58,8 @@ PassThrough = Annotated[
 Retag = Annotated[bool, typer.Option("--retag", help="Let the model's tagger replace the given tags.")]
 
 # For training
+PARSER_HELP = "malt, mst or pipeline, each with :PRESET or :FILE.yaml, or a saved model."
+Folds = Annotated[int, typer.Option("--folds", metavar="N", min=2, help="Parts of the cross-validation.")]
 Treebanks = Annotated[
     list[str], typer.Argument(metavar="TRAIN", help="CoNLL-U or CoNLL-X files, or ud:NAME; - is standard input.")
 ]

@@ -6,9 +6,11 @@ import typer
 
 import arcwise
 from arcwise.cli.options import (
+    PARSER_HELP,
     Cluster,
     Columns,
     Encoding,
+    Folds,
     LeaveOut,
     Output,
     Quiet,
@@ -20,13 +22,8 @@ from arcwise.cli.options import (
 )
 from arcwise.cli.parse import parse_command
 from arcwise.cli.progress import show_progress
-from arcwise.cli.training import trains
-from arcwise.cluster import open_cluster
+from arcwise.cli.training import experiment, trains
 from arcwise.errors import UsageError
-
-PARSER_HELP = "malt or mst, either with :PRESET or :FILE.yaml, or a saved model."
-
-Folds = Annotated[int, typer.Option("--folds", metavar="N", min=2, help="Parts of the cross-validation.")]
 
 stack = typer.Typer(help="One parser guided by the trees of others.", no_args_is_help=True)
 
@@ -94,21 +91,9 @@ def write_folds(
 
     if fold and cluster:
         raise UsageError("one fold is one task; leave out --fold or --cluster")
-    with show_progress(quiet=quiet) as progress, open_cluster(cluster, threads, progress) as workers:
-        stacking.write_folds(
-            treebanks,
-            guide,
-            output,
-            folds=folds,
-            fold=fold,
-            cluster=workers,
-            seed=seed,
-            threads=threads,
-            encoding=encoding,
-            columns=columns,
-            skip_invalid=skip_invalid,
-            progress=progress,
-        )
+    reading = {"encoding": encoding, "columns": columns, "skip_invalid": skip_invalid}
+    with experiment(quiet, cluster, seed=seed, threads=threads, **reading) as options:
+        stacking.write_folds(treebanks, guide, output, folds=folds, fold=fold, **options)
 
 
 @stack.command()

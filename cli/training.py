@@ -132,6 +132,13 @@ def _resumable(
         checkpoint.remove()
 
 
+@contextmanager
+def experiment(quiet: bool, cluster: str | None, **options: Any) -> Iterator[Any]:
+    """For a command that trains models and saves none: gives its `TrainOptions`."""
+    with show_progress(quiet=quiet) as progress, open_cluster(cluster, options["threads"], progress) as workers:
+        yield options | {"cluster": workers, "progress": progress}
+
+
 def _numbers(text: str | None) -> list[float] | None:
     try:
         return None if text is None else [float(number) for number in text.split(",")]

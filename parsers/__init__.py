@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from arcwise.adaptation.self_training import distil
+    from arcwise.checking.ranking import check
     from arcwise.ensemble.stacking import stack
     from arcwise.ensemble.voting import vote
     from arcwise.evaluation.files import evaluate
+    from arcwise.experiments.cross_validation import crossval
+    from arcwise.experiments.tuning import tune
     from arcwise.models.model import Model, load, load_tagger
     from arcwise.pipeline.doc import Doc, read
     from arcwise.training.runs import train, train_tagger
@@ -16,6 +19,8 @@ __version__ = "0.2.0"
 __all__ = [
     "Doc",
     "Model",
+    "check",
+    "crossval",
     "distil",
     "evaluate",
     "load",
@@ -24,6 +29,7 @@ __all__ = [
     "stack",
     "train",
     "train_tagger",
+    "tune",
     "vote",
 ]
 
@@ -31,9 +37,12 @@ _MODULES = {
     **dict.fromkeys(("Doc", "read"), "pipeline.doc"),
     **dict.fromkeys(("Model", "load", "load_tagger"), "models.model"),
     **dict.fromkeys(("train", "train_tagger"), "training.runs"),
+    "check": "checking.ranking",
+    "crossval": "experiments.cross_validation",
     "distil": "adaptation.self_training",
     "evaluate": "evaluation.files",
     "stack": "ensemble.stacking",
+    "tune": "experiments.tuning",
     "vote": "ensemble.voting",
 }
 

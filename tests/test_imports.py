@@ -13,7 +13,8 @@ from arcwise.models.registry import KINDS
 
 # A package may import those before it. The kernels are in `_core`.
 ORDER = """errors progress configs _core decoders system treebank drawing evaluation pipeline features syntax learning
-tokenizer tagger malt mst neural induction models training ensemble adaptation cluster compat cli __main__""".split()  # noqa: SIM905
+tokenizer tagger malt mst neural induction models training ensemble adaptation experiments checking cluster compat cli
+__main__""".split()  # noqa: SIM905
 
 
 def find_modules():

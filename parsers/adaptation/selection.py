@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise._core.compare.ballot import head_probabilities
+from arcwise.drawing.sentence import DOUBTFUL, PROBABILITY
 from arcwise.errors import UsageError
 from arcwise.progress import SILENT, Progress
 from arcwise.system.files import FilePath
@@ -67,14 +68,17 @@ def select(
     columns: ColumnNames | None = None,
     progress: Progress = SILENT,
 ) -> None:
-    """Writes the first file's sentences that reach the threshold or, least certain first, `least_certain` of them."""
+    """Writes the first file's sentences that reach the threshold or, least certain first, `least_certain` of them.
+
+    The latter are for a person to correct, so their disputed words are marked.
+    """
     criterion = "agreement" if len(files) > 1 else "confidence"
     if least_certain is not None and threshold is not None:
         raise UsageError("give either --threshold or --least-certain")
     least = threshold_for(criterion, threshold)
     n_read = n_kept = 0
 
-    def judged() -> Iterator[tuple[Batch, Certainty]]:
+    def judged() -> Iterator[tuple[Sequence[Batch], Certainty]]:
         nonlocal n_read
         for batches in read_aligned(files, ReadOptions(encoding, columns=columns)):
             batch = batches[0]
@@ -82,32 +86,47 @@ def select(
                 n_read += batch.n_sentences
                 trees = [checked_trees(member, "selection") for member in batches]
                 parses = [Parse(tree.heads, tree.labels, tree.label_names) for tree in trees]
-                yield batch, agreement(batch, parses) if criterion == "agreement" else _stated_confidence(batch)
+                yield batches, agreement(batch, parses) if criterion == "agreement" else _stated_confidence(batch)
 
     with open_treebank(output, files, encoding, progress) as out:
         if least_certain is None:
-            for batch, certainty in judged():
+            for (batch, *_), certainty in judged():
                 kept = np.flatnonzero(certainty >= least)
                 n_kept += len(kept)
                 out.write(as_conllu(batch, batch.select(kept).text))
         else:
-            batch, certainty = _least_certain(judged(), least_certain)
-            n_kept = batch.n_sentences
-            out.write(
-                as_conllu(batch, render(batch, {}, comments=[f"# certainty = {value:.3f}\n" for value in certainty]))
-            )
+            (batch, *others), certainty = _least_certain(judged(), least_certain, len(files))
+            n_kept, comments = batch.n_sentences, [f"# certainty = {value:.3f}\n" for value in certainty]
+            out.write(as_conllu(batch, render(batch, {Field.MISC: _with_disputes(batch, others)}, comments=comments)))
         out.output.had_input = n_read > 0
     progress.note(f"kept {n_kept:,} of {n_read:,} sentences")
 
 
-def _least_certain(judged: Iterable[tuple[Batch, Certainty]], n: int) -> tuple[Batch, Certainty]:
-    """Of equally uncertain sentences, the earlier."""
-    worst, certainty = Batch(), np.zeros(0)
-    for batch, values in judged:
+def _least_certain(
+    judged: Iterable[tuple[Sequence[Batch], Certainty]], n: int, n_files: int
+) -> tuple[list[Batch], Certainty]:
+    """As each file has them. Of equally uncertain sentences, the earlier."""
+    worst, certainty = [Batch()] * n_files, np.zeros(0)
+    for batches, values in judged:
         certainty = np.concatenate([certainty, values])
         order = certainty.argsort(kind="stable")[:n]
-        worst, certainty = Batch.concatenate([worst, batch]).select(order), certainty[order]
+        worst = [Batch.concatenate(pair).select(order) for pair in zip(worst, batches, strict=True)]
+        certainty = certainty[order]
     return worst, certainty
+
+
+def _with_disputes(batch: Batch, others: Sequence[Batch]) -> Strings:
+    """MISC, where `Disputed` has the other parses' HEAD:DEPREL or, without other parses, marks a doubtful arc."""
+    cells = []
+    for sentence in range(batch.n_sentences):
+        for row, *rivals in zip(*(own.fields(sentence) for own in (batch, *others)), strict=True):
+            own_arc, *arcs = (f"{own[Field.HEAD]}:{own[Field.DEPREL]}" for own in (row, *rivals))
+            dispute = ",".join(dict.fromkeys(arc.replace("|", "/") for arc in arcs if arc != own_arc))
+            if not others and min(map(float, PROBABILITY.findall(row[Field.MISC])), default=1) < DOUBTFUL:
+                dispute = "Yes"
+            kept = [part for part in row[Field.MISC].split("|") if part != "_" and not part.startswith("Disputed=")]
+            cells.append("|".join([*kept, *[f"Disputed={dispute}"] * bool(dispute)]) or "_")
+    return Strings(np.arange(len(cells), dtype=np.int32), cells)
 
 
 def _stated_confidence(batch: Batch) -> Certainty:

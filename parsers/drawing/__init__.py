@@ -1,1 +1,1 @@
-"""Arc diagrams of sentences, for a terminal or as SVG."""
+"""Arc diagrams of sentences, for a terminal, as SVG, or for LaTeX."""

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from arcwise.drawing.sentence import Sentence, of_rows
+from arcwise.drawing.sentence import Sentence, against, of_rows
 from arcwise.errors import DataError, UsageError
 from arcwise.treebank import DEFAULT_OPTIONS, ReadOptions, Source, read_batches, source_name
+from arcwise.treebank.aligned import read_aligned
 
 
 def parse_ranges(text: str) -> list[range]:
@@ -21,22 +22,36 @@ def parse_ranges(text: str) -> list[range]:
 
 
 def read_sentences(
-    source: Source, numbers: Sequence[range] = (), ids: Sequence[str] = (), options: ReadOptions = DEFAULT_OPTIONS
+    sources: Sequence[Source],
+    numbers: Sequence[range] = (),
+    ids: Sequence[str] = (),
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    confidence: bool = False,
 ) -> Iterator[Sentence]:
-    """Those with one of the numbers or ids, or all if neither is given. They need not be trees."""
-    number, unseen_ids = 0, dict.fromkeys(ids)
-    last = max((chosen[-1] for chosen in numbers), default=0)
-    for batch in read_batches(source, options):
-        for i in range(batch.n_sentences):
+    """Those with one of the numbers or ids. They need not be trees, and a second source is set against the first.
+
+    Without numbers and ids, that is all of one source's, or those in which two differ.
+    """
+    number, unseen_ids, file = 0, dict.fromkeys(ids), source_name(sources[0])
+    last, is_chosen = max((chosen[-1] for chosen in numbers), default=0), bool(numbers or ids)
+    steps = read_aligned(sources, options, options.tree) if sources[1:] else zip(read_batches(sources[0], options))
+    for batches in steps:
+        if confidence and batches[0].n_sentences and not any(b"HeadProb=" in batch.text for batch in batches):
+            raise DataError("there is no HeadProb to show; parse with --confidence", file=file)
+        for i in range(batches[0].n_sentences):
             number += 1
-            name = batch.error("", i).sentence
-            if (numbers or ids) and name not in ids and not any(number in chosen for chosen in numbers):
+            name = batches[0].error("", i).sentence
+            if is_chosen and name not in ids and not any(number in chosen for chosen in numbers):
                 continue
             unseen_ids.pop(name or "", None)
-            yield of_rows(f"Sentence {number}" + (f": {name}" if name else ""), batch.fields(i))
-            if (numbers or ids) and number >= last and not unseen_ids:
+            title = f"Sentence {number}" + (f": {name}" if name else "")
+            own, *others = (of_rows(title, batch.fields(i), confidence=confidence) for batch in batches)
+            sentence = against(own, others[0]) if others else own
+            if is_chosen or not others or sentence.below:
+                yield sentence
+            if is_chosen and number >= last and not unseen_ids:
                 return
-    file = source_name(source)
     if number == 0:
         raise DataError("there are no sentences to draw", file=file)
     if unseen_ids:

@@ -1,14 +1,17 @@
 """What a diagram shows, and how its arcs are stacked."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from arcwise.treebank import Field
 
 ROOT = -1
+DOUBTFUL = 0.8  # a probability below this
+PROBABILITY = re.compile(r"(?:^|\|)(?:Head|Label)Prob=([01](?:\.[0-9]+)?)(?=\||$)")
 
 
 class Arc(NamedTuple):
@@ -17,7 +20,20 @@ class Arc(NamedTuple):
     head: int  # or ROOT; anything less is no head
     dep: int
     label: str
-    style: str = ""  # a class of the SVG
+    style: Literal["", "missed", "wrong", "doubtful"] = ""  # the first two are for arcs that another tree lacks
+    note: str = ""
+
+    @property
+    def is_upright(self) -> bool:
+        """It has no other word at its end, so it comes straight down."""
+        return self.head < 0 or self.head == self.dep
+
+    @property
+    def caption(self) -> str:
+        text = f"{self.label} {self.note}" if self.note else self.label
+        if self.head < ROOT:
+            return "no head" if text == "_" else f"{text} (no head)"
+        return f"{text} (own head)" if self.head == self.dep else text
 
 
 class Sentence(NamedTuple):
@@ -25,20 +41,40 @@ class Sentence(NamedTuple):
     forms: list[str]
     tags: list[str]
     arcs: list[Arc]
+    below: Sequence[Arc] = ()  # what another tree has instead of the missed arcs
 
 
-def of_rows(title: str, rows: Sequence[Sequence[str]]) -> Sentence:
+def of_rows(title: str, rows: Sequence[Sequence[str]], *, confidence: bool = False) -> Sentence:
     """From each word's ten cells, which need not hold a tree."""
-    heads = [int(cell) if cell.isdecimal() and len(cell) < 9 else -1 for cell in (row[Field.HEAD] for row in rows)]
-    return Sentence(
-        title,
-        [row[Field.FORM] for row in rows],
-        [row[Field.XPOS if row[Field.UPOS] == "_" else Field.UPOS] for row in rows],
-        [
-            Arc((head if head <= len(rows) else -1) + ROOT, dep, rows[dep][Field.DEPREL])
-            for dep, head in enumerate(heads)
-        ],
+    arcs = []
+    for dep, row in enumerate(rows):
+        head = int(cell) if (cell := row[Field.HEAD]).isdecimal() and len(cell) < 9 else -1
+        chances = [*map(float, PROBABILITY.findall(row[Field.MISC]))] if confidence else []
+        is_doubtful = "|Disputed=" in f"|{row[Field.MISC]}" or min(chances, default=1) < DOUBTFUL
+        note = "/".join(f"{chance:.2f}" for chance in chances)
+        head = (head if head <= len(rows) else -1) + ROOT
+        arcs.append(Arc(head, dep, row[Field.DEPREL], "doubtful" if is_doubtful else "", note))
+    tags = [row[Field.XPOS if row[Field.UPOS] == "_" else Field.UPOS] for row in rows]
+    return Sentence(title, [row[Field.FORM] for row in rows], tags, arcs)
+
+
+def against(sentence: Sentence, other: Sentence) -> Sentence:
+    """With the arcs and tags in which another annotation of the same words differs."""
+    pairs = list(zip(sentence.arcs, other.arcs, strict=True))
+    tags = zip(sentence.tags, other.tags, strict=True)
+    return sentence._replace(
+        tags=[own if rival in (own, "_") else f"{own}/{rival}" for own, rival in tags],
+        arcs=[own if own[:3] == rival[:3] else own._replace(style="missed") for own, rival in pairs],
+        below=[rival._replace(style="wrong") for own, rival in pairs if own[:3] != rival[:3]],
     )
+
+
+def levels_of(arcs: Sequence[Arc], n_words: int) -> list[int]:
+    """Upright arcs start above all the others."""
+    spans = {i: (min(arc[:2]), max(arc[:2])) for i, arc in enumerate(arcs) if not arc.is_upright}
+    levels = dict(zip(spans, stack(list(spans.values()), n_words), strict=True))
+    highest = max(levels.values(), default=0)
+    return [levels.get(i, highest + 1) for i in range(len(arcs))]
 
 
 def stack(spans: Sequence[tuple[int, int]], n_words: int) -> list[int]:

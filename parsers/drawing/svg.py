@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from rich.cells import cell_len
 
-from arcwise.drawing.sentence import ROOT, Arc, Sentence, is_right_to_left, stack
+from arcwise.drawing.sentence import Arc, Sentence, is_right_to_left, levels_of
 from arcwise.system.escapes import visible
 
 FORM_SIZE, SMALL_SIZE, TITLE_SIZE = 15, 11, 13  # of fonts; all lengths are pixels
@@ -15,7 +15,7 @@ LEVEL, MARGIN, WORD_GAP, LABEL_GAP, CORNER = 20, 10, 12, 30, 6
 STEM = 7  # how far from the arrow into a word its own arcs leave
 WORDS_HEIGHT, TITLE_HEIGHT = 42, 26
 INK, GREY = "#1c2430", "#66707d"
-COLOURS = {"": "#48525f", "missed": "#0a66c2", "wrong": "#c8321e"}
+COLOURS = {"": "#48525f", "missed": "#0a66c2", "wrong": "#c8321e", "doubtful": "#b35c00"}
 
 
 class Diagram(NamedTuple):
@@ -26,9 +26,9 @@ class Diagram(NamedTuple):
 
 def draw(sentences: Sequence[Sentence]) -> str:
     """One picture, with the sentences one under another."""
-    diagrams = [_diagram(sentence, (), ()) for sentence in sentences]
+    diagrams = [_diagram(sentence, sentence.below) for sentence in sentences]
     titles = [visible(sentence.title) for sentence in sentences]
-    width = max(*(d.width for d in diagrams), *(_width(title, TITLE_SIZE) + 2 * MARGIN for title in titles))
+    width = max([1, *(d.width for d in diagrams), *(_width(title, TITLE_SIZE) + 2 * MARGIN for title in titles)])
     picture = _picture(width, sum(diagram.height + TITLE_HEIGHT for diagram in diagrams))
     top = 0.0
     # All start at the left edge, where a viewer opens a picture that is wider than its window.
@@ -41,12 +41,9 @@ def draw(sentences: Sequence[Sentence]) -> str:
     return tostring(picture, "unicode") + "\n"
 
 
-def draw_against(sentence: Sentence, below: Sequence[Arc], room_for: Sequence[Arc]) -> str:
-    """The sentence's arcs above the words, and other arcs below them, for a page.
-
-    `room_for` includes `below`. Diagrams that leave room for the same arcs have their words in the same places.
-    """
-    diagram = _diagram(sentence, below, room_for)
+def draw_in_page(sentence: Sentence, room_for: Sequence[Arc]) -> str:
+    """Diagrams that leave room for the same arcs, their own lower ones included, have their words in line."""
+    diagram = _diagram(sentence, room_for)
     picture = _picture(diagram.width, diagram.height)
     # It may shrink to fit the page, but not until it cannot be read.
     picture.set("style", f"max-width: 100%; min-width: {0.85 * diagram.width:.0f}px; height: auto")
@@ -72,13 +69,13 @@ def _text(parent: Element, text: str, x: float, y: float, size: int, colour: str
     return element
 
 
-def _diagram(sentence: Sentence, below: Sequence[Arc], room_for: Sequence[Arc]) -> Diagram:
+def _diagram(sentence: Sentence, room_for: Sequence[Arc]) -> Diagram:
     forms, tags = [visible(form) for form in sentence.forms], [visible(tag) for tag in sentence.tags]
     xs, width = _place_words(forms, tags, [*sentence.arcs, *room_for])
     is_mirrored = is_right_to_left("".join(sentence.forms))
     if is_mirrored:
         xs = [width - x for x in xs]
-    levels_above, levels_below = _levels(sentence.arcs, len(forms)), _levels(below, len(forms))
+    levels_above, levels_below = levels_of(sentence.arcs, len(forms)), levels_of(sentence.below, len(forms))
     top = MARGIN + LEVEL * max(levels_above, default=0)
     group = Element("g", {"text-anchor": "middle"})
     for x, form, tag in zip(xs, forms, tags, strict=True):
@@ -88,7 +85,7 @@ def _diagram(sentence: Sentence, below: Sequence[Arc], room_for: Sequence[Arc]) 
         word.attrib |= {"class": "form", "direction": "rtl" if runs_leftward else "ltr"}
         _text(group, "" if tag == "_" else tag, x, top + 36, SMALL_SIZE - 1, GREY)
     _draw_arcs(group, sentence.arcs, levels_above, xs, top, -1)
-    _draw_arcs(group, below, levels_below, xs, top + WORDS_HEIGHT, 1)
+    _draw_arcs(group, sentence.below, levels_below, xs, top + WORDS_HEIGHT, 1)
     return Diagram(group, width, top + WORDS_HEIGHT + LEVEL * max(levels_below, default=0) + MARGIN)
 
 
@@ -96,32 +93,16 @@ def _place_words(forms: list[str], tags: list[str], arcs: Sequence[Arc]) -> tupl
     """The middle of each word, far enough apart for the labels, and the width of it all."""
     widths = [max(_width(form, FORM_SIZE), _width(tag, SMALL_SIZE - 1)) for form, tag in zip(forms, tags, strict=True)]
     for arc in arcs:
-        if arc.head < 0 or arc.head == arc.dep:
-            widths[arc.dep] = max(widths[arc.dep], _width(_caption(arc), SMALL_SIZE))
+        if arc.is_upright:
+            widths[arc.dep] = max(widths[arc.dep], _width(visible(arc.caption), SMALL_SIZE))
     gaps = [(one + other) / 2 + WORD_GAP for one, other in pairwise(widths)]
     for arc in arcs:
         left, right = sorted((arc.head, arc.dep))
         if left >= 0 and 0 < right - left < 5:
-            lack = _width(_caption(arc), SMALL_SIZE) + LABEL_GAP - sum(gaps[left:right])
+            lack = _width(visible(arc.caption), SMALL_SIZE) + LABEL_GAP - sum(gaps[left:right])
             gaps[left:right] = [gap + max(lack, 0) / (right - left) for gap in gaps[left:right]]
     xs = list(accumulate(gaps, initial=MARGIN + widths[0] / 2))
     return xs, xs[-1] + widths[-1] / 2 + MARGIN
-
-
-def _caption(arc: Arc) -> str:
-    if arc.head == arc.dep:
-        return f"{visible(arc.label)} (own head)"
-    if arc.head < ROOT:
-        return "no head" if arc.label == "_" else f"{visible(arc.label)} (no head)"
-    return visible(arc.label)
-
-
-def _levels(arcs: Sequence[Arc], n_words: int) -> list[int]:
-    """An arc with no other word at its end comes straight down from above all the others."""
-    spans = {i: (min(arc[:2]), max(arc[:2])) for i, arc in enumerate(arcs) if arc.head >= 0 and arc.head != arc.dep}
-    levels = dict(zip(spans, stack(list(spans.values()), n_words), strict=True))
-    highest = max(levels.values(), default=0)
-    return [levels.get(i, highest + 1) for i in range(len(arcs))]
 
 
 def _draw_arcs(group: Element, arcs: Sequence[Arc], levels: list[int], xs: list[float], base: float, down: int) -> None:
@@ -133,7 +114,7 @@ def _draw_arcs(group: Element, arcs: Sequence[Arc], levels: list[int], xs: list[
     # Marked arcs come last, to show on the stems that they share.
     for arc, level in sorted(zip(arcs, levels, strict=True), key=lambda entry: entry[0].style):
         colour, x, y = COLOURS[arc.style], xs[arc.dep], base + down * LEVEL * level
-        if arc.head < 0 or arc.head == arc.dep:
+        if arc.is_upright:
             middle, path = x, f"M{x:.1f} {y - down * CORNER}"
         else:
             way = 1 if x > xs[arc.head] else -1
@@ -143,6 +124,8 @@ def _draw_arcs(group: Element, arcs: Sequence[Arc], levels: list[int], xs: list[
             path += f"H{x - way * CORNER:.1f}q{way * CORNER} 0 {way * CORNER} {-down * CORNER}"
         line = SubElement(lines, "path", d=f"{path}V{base + down * 5}", stroke=colour)
         SubElement(lines, "path", d=f"M{x:.1f} {base}l-3 {down * 7}h6z", fill=colour)
-        _text(labels, _caption(arc), middle, y + 3.5, SMALL_SIZE, colour)
+        _text(labels, visible(arc.caption), middle, y + 3.5, SMALL_SIZE, colour)
         if arc.style:
             line.attrib |= {"class": arc.style, "stroke-width": "1.7"}
+        if arc.style == "doubtful":
+            line.set("stroke-dasharray", "4 3")

@@ -4,7 +4,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from arcwise._core.trees.shapes import Forest
-from arcwise.drawing.sentence import ROOT, Sentence, stack
+from arcwise.drawing.sentence import ROOT, Arc, Sentence, stack
 from arcwise.system.escapes import visible
 
 MAX_LEVELS = 40  # keeps the output in proportion to the sentence
@@ -14,10 +14,12 @@ GLYPHS = np.array(list(" │││─╯╮┤─╰╭├─┴┬┼" + ">" * 
 
 def draw(sentence: Sentence) -> str:
     """The form comes last, where neither its width nor its direction can disturb the columns."""
-    heads = [str(arc.head + 1) if arc.head >= ROOT else "_" for arc in sentence.arcs]
-    numbers = [str(arc.dep + 1) for arc in sentence.arcs]
+    heads, numbers = [*map(_head, sentence.arcs)], [str(arc.dep + 1) for arc in sentence.arcs]
     width = len(numbers[-1])
-    tags, labels = _padded(sentence.tags), _padded([arc.label for arc in sentence.arcs])
+    tags, labels = _padded(sentence.tags), _padded([*map(_label, sentence.arcs)])
+    if rivals := {arc.dep: f"≠ {_head(arc):>{width}} {_label(arc)}" for arc in sentence.below}:
+        others = _padded([rivals.get(dep, "") for dep in range(len(labels))])
+        labels = [f"{label} {other}" for label, other in zip(labels, others, strict=True)]
     arcs, n_hidden = _arcs(sentence)
     lines = [f"# {visible(sentence.title)}"]
     for number, tag, head, label, arc, form in zip(numbers, tags, heads, labels, arcs, sentence.forms, strict=True):
@@ -25,6 +27,14 @@ def draw(sentence: Sentence) -> str:
     if n_hidden:
         lines.append(f"# Arcs nested more than {MAX_LEVELS} deep are not drawn: {n_hidden}")
     return "\n".join(lines) + "\n"
+
+
+def _head(arc: Arc) -> str:
+    return str(arc.head + 1) if arc.head >= ROOT else "_"
+
+
+def _label(arc: Arc) -> str:
+    return f"{arc.label}{'?' * (arc.style == 'doubtful')} {arc.note}".rstrip(" ")
 
 
 def _padded(cells: list[str]) -> list[str]:
@@ -37,7 +47,7 @@ def _padded(cells: list[str]) -> list[str]:
 def _arcs(sentence: Sentence) -> tuple[list[str], int]:
     """Each line's part of the drawing, and how many arcs did not fit."""
     n_words = len(sentence.forms)
-    arcs = [arc for arc in sentence.arcs if arc.head >= 0 and arc.head != arc.dep]
+    arcs = [arc for arc in sentence.arcs if not arc.is_upright]
     # An arc lies outside its dependent's whole subtree, so that its arrow points at the arcs that go on from there.
     depths = Forest(np.array([arc.head for arc in sentence.arcs], np.int32)).depths.tolist()
     arcs.sort(key=lambda arc: -depths[arc.dep])

@@ -34,6 +34,7 @@ from arcwise.treebank import (
 )
 from arcwise.treebank.aligned import check_aligned
 
+N_FOLDS = 10
 COPYING_LAS = 97.0  # no parser is this good on sentences that it has not seen
 SUSPICIOUS_GAP = 5.0  # in LAS, between a guide on the training data and on the dev data
 
@@ -45,7 +46,7 @@ def stack(
     *,
     guide_files: Sequence[Source] = (),
     dev_guide_files: Sequence[Source] = (),
-    folds: int = 10,
+    folds: int = N_FOLDS,
     settings: config.Overrides = (),
     tagger: bool | str = False,
     tokenizer: bool | str = False,
@@ -81,9 +82,23 @@ def stack(
     for index, doc in enumerate(filed):
         _check_unseen(doc, dev_filed[index] if dev_filed else None, job)
 
+    named = list(zip(map(str, guides), recipes.values(), strict=True))
+    return Model(train_stack(recipe, named, job, folds, filed, dev_filed), record_of(job))
+
+
+def train_stack(
+    recipe: Recipe,
+    guides: Sequence[tuple[str, Recipe]],
+    job: Job,
+    folds: int = N_FOLDS,
+    filed: Sequence[Doc] = (),
+    dev_filed: Sequence[Doc] = (),
+) -> list[Step]:
+    """Each guide comes with what messages call it."""
     steps, job = prepare(recipe.earlier, job)
     parses, guide_steps = [], []
-    for (name, own), guide in zip(recipes.items(), guides, strict=True):
+    for number, (guide, own) in enumerate(guides, 1):
+        name = f"guide{number}"
         if own.saved:
             run(own.saved.stages[-1:], job.train)  # refuses foreign tags before the folds are trained
         crossed = cross_predict(job.within(name), own.last.learn, folds, f"folds of {guide}").trees
@@ -96,7 +111,7 @@ def stack(
     guided = replace(job.train, guides=(*parses, *(Parse.from_columns(doc.batch) for doc in filed)))
     request = Request(guide_parses=[Parse.from_columns(doc.batch) for doc in dev_filed])
     job = replace(job, train=guided, dev=job.dev and run(stages_of(guide_steps), job.dev, request))
-    return Model([*steps, *guide_steps, recipe.last.train(job)], record_of(job))
+    return [*steps, *guide_steps, recipe.last.train(job)]
 
 
 def write_folds(
@@ -104,7 +119,7 @@ def write_folds(
     guide: FilePath,
     output: FilePath | None = None,
     *,
-    folds: int = 10,
+    folds: int = N_FOLDS,
     fold: int | None = None,
     **options: Unpack[TrainOptions],
 ) -> None:

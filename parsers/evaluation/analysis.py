@@ -1,13 +1,13 @@
 """Scores, breakdowns, oracles and significance, gathered in one pass over the systems."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from arcwise.evaluation.breakdown import Breakdown, Tally, break_down, tally
 from arcwise.evaluation.comparison import Comparison
 from arcwise.evaluation.factors import Bins, Factor
-from arcwise.evaluation.scores import Evaluation, score
+from arcwise.evaluation.scores import Evaluation, rounded, score
 from arcwise.evaluation.significance import Difference, Outcome, differences, oracles
 
 
@@ -21,18 +21,16 @@ class Analysis(Evaluation):
         return replace(self, breakdowns={factor.name: self.breakdowns[factor.name] for factor in factors})
 
     def as_dict(self) -> dict[str, Any]:
-        """What `arcwise evaluate --by ... --json` prints."""
+        """What `arcwise evaluate --json` prints."""
         result = super().as_dict()
         for i, system in enumerate(result["systems"]):
-            system["by"] = {
-                factor: [{"bin": name, **tallies[i].as_dict()} for name, tallies in breakdown.bins.items()]
-                for factor, breakdown in self.breakdowns.items()
-            }
+            for factor, breakdown in self.breakdowns.items():
+                bins = [{"bin": name, **tallies[i].as_dict()} for name, tallies in breakdown.bins.items()]
+                system.setdefault("by", {})[factor] = bins
         if self.oracles:
-            result["oracles"] = {level: _rounded(scores) for level, scores in self.oracles.items()}
-            result["significance"] = [
-                _rounded(asdict(pair)) | {"mcnemar_p": float(f"{pair.mcnemar_p:.3g}")} for pair in self.differences
-            ]
+            result["oracles"] = {level: rounded(scores) for level, scores in self.oracles.items()}
+        if self.differences:
+            result["significance"] = [pair.as_dict() for pair in self.differences]
         return result
 
 
@@ -54,9 +52,5 @@ def analyse(comparisons: Iterable[Comparison], factors: Sequence[Factor], *, see
         tuple(scores),
         breakdowns={factor.name: break_down(factor, systems) for factor, systems in tallies.items()},
         oracles=oracles(outcomes) if has_several else {},
-        differences=differences(outcomes, seed) if has_several else [],
+        differences=differences([[outcome] for outcome in outcomes], seed) if has_several else [],
     )
-
-
-def _rounded(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: round(value, 2) if isinstance(value, float) else value for name, value in values.items()}

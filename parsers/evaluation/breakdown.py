@@ -30,6 +30,7 @@ class Tally(NamedTuple):
             "LAS": recall,
             "precision": _percentage(self.precise, self.system_words),
             "recall": recall,
+            "F1": _percentage(self.recalled + self.precise, self.gold_words + self.system_words),
         }
 
     def as_dict(self) -> dict[str, Any]:
@@ -45,6 +46,10 @@ class Breakdown:
     @property
     def main_metrics(self) -> tuple[str, str]:
         return ("precision", "recall") if self.factor.is_of_arc else ("UAS", "LAS")
+
+    @property
+    def listed_metrics(self) -> tuple[str, ...]:
+        return (*self.main_metrics, "F1") if self.factor.name == "label" else self.main_metrics
 
 
 def tally(comparison: Comparison, gold: Bins, system: Bins) -> dict[str, Tally]:

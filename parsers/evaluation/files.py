@@ -25,6 +25,7 @@ def evaluate(
     max_length: int | None = None,
     baselines: bool = False,
     by: str | Sequence[str] = (),
+    significance: bool = False,
     seed: int = 1,
 ) -> Evaluation:
     """Scores each system's file or `Doc` against the gold one. One of the files may be "-", standard input.
@@ -32,17 +33,18 @@ def evaluate(
     `scheme` is "ud" or "conllx"; by default "conllx" for a gold file named .conll or .conllx, else "ud".
     `max_length` removes punctuation and then longer sentences, and `baselines` adds two chains of adjacent words as
     systems. Either adds undirected accuracy and bracket scores. `by` names factors to break the scores down by.
+    With `by` or `significance`, several systems are tested against each other.
     """
     chosen = choose_scheme(scheme, source_name(*listed([gold])))
     comparisons = compare(
         gold, *systems, scheme=chosen, encoding=encoding, columns=columns, max_length=max_length, baselines=baselines
     )
-    if not by:
+    if not (by or significance):
         return Evaluation(chosen, tuple(map(score, comparisons)), max_length)
     from arcwise.evaluation.analysis import analyse
     from arcwise.evaluation.factors import choose_factors
 
-    return replace(analyse(comparisons, choose_factors(by), seed=seed), max_length=max_length)
+    return replace(analyse(comparisons, choose_factors(by) if by else [], seed=seed), max_length=max_length)
 
 
 def compare(

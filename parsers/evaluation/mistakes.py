@@ -40,7 +40,7 @@ def worst_sentences(comparisons: Sequence[Comparison], lengths: range, limit: in
     return [int(sentence) for sentence in np.argsort(-totals, kind="stable")[:limit] if totals[sentence]]
 
 
-def contrast(comparison: Comparison, sentence: int) -> tuple[Sentence, list[Arc]]:
+def contrast(comparison: Comparison, sentence: int) -> Sentence:
     """The gold sentence with the missed arcs marked, and the arcs that the system has instead.
 
     An unaligned word has no such arc, and a head that is not a word of the gold sentence shows as no head.
@@ -60,7 +60,7 @@ def contrast(comparison: Comparison, sentence: int) -> tuple[Sentence, list[Arc]
         if is_wrong[dep] and partner >= 0
     ]
     title = f"Sentence {sentence + 1}, line {gold.lines[words.start]}"
-    return Sentence(title, _strings(gold.forms, words), _strings(tag_column(gold), words), arcs), instead
+    return Sentence(title, _strings(gold.forms, words), _strings(tag_column(gold), words), arcs, instead)
 
 
 def _label(file: Annotation, word: int) -> str:

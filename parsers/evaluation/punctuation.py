@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 from arcwise.evaluation.annotation import Column, Flags
 from arcwise.evaluation.schemes import is_punctuation
+from arcwise.treebank.universal import UNIVERSAL_TAGS
 
-WORD_TAGS = frozenset(
-    {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "SCONJ", "SYM", "VERB"}
-)
+WORD_TAGS = UNIVERSAL_TAGS - {"PUNCT", "X"}
 
 
 def find_punctuation(upos: Column, read_forms: Callable[[], Column]) -> Flags:

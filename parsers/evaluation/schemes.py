@@ -14,6 +14,7 @@ CONTENT_LABELS = frozenset(
     )
 )
 FUNCTION_LABELS = frozenset({"aux", "case", "cc", "clf", "cop", "det", "mark"})
+UNIVERSAL_LABELS = CONTENT_LABELS | FUNCTION_LABELS | {"punct"}
 UNIVERSAL_FEATURES = frozenset(
     re.findall(
         r"\w+",

@@ -1,6 +1,6 @@
 """Sums a comparison up as percentages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ class Scores:
     aligned_words: int  # those of `words` that the system has too
     non_trees: int  # system sentences
     metrics: dict[str, float]
+    deviations: dict[str, float] = field(default_factory=dict)  # where the metrics are means over seeds
 
     def __getitem__(self, metric: str) -> float:
         return self.metrics[metric]
@@ -37,10 +38,11 @@ class Scores:
         return {
             "file": self.file,
             "words": self.words,
-            **{name: round(value, 2) for name, value in self.metrics.items()},
+            **rounded(self.metrics),
             "sentences": self.sentences,
             "aligned_words": self.aligned_words,
             "non_trees": self.non_trees,
+            **({"deviations": rounded(self.deviations)} if self.deviations else {}),
         }
 
 
@@ -124,6 +126,10 @@ def segmentation(comparison: Comparison) -> dict[str, float]:
     gold, system = comparison.gold, comparison.system
     counts = count_same_spans(gold, system) | {"Words": (_count(comparison.is_aligned), gold.n_words, system.n_words)}
     return {name: _f1(*own) for name, own in counts.items()}
+
+
+def rounded(scores: dict[str, float]) -> dict[str, float]:
+    return {name: round(value, 2) for name, value in scores.items()}
 
 
 def _count(flags: Flags) -> int:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,9 @@ from arcwise.evaluation.comparison import Comparison
 from arcwise.evaluation.schemes import Scheme
 
 METRICS = ("UAS", "LAS")
+TESTS = ("mcnemar_p", "p")
 N_RESAMPLES = 2000
+MOST_UNITS = 10_000  # of resampling; more sentences are dealt into this many piles
 INTERVAL = (2.5, 97.5)  # percentiles
 
 
@@ -49,9 +52,28 @@ class Difference:
     difference: float
     low: float  # the 95% bootstrap interval
     high: float
+
+    def as_dict(self) -> dict[str, Any]:
+        def shown(name: str, value: Any) -> Any:
+            return (
+                value if not isinstance(value, float) else float(f"{value:.3g}") if name in TESTS else round(value, 2)
+            )
+
+        return {name: shown(name, value) for name, value in asdict(self).items()}
+
+
+@dataclass(frozen=True)
+class DifferenceOfRuns(Difference):
     wins: int  # words that only `file` has right
     losses: int
     mcnemar_p: float
+
+
+@dataclass(frozen=True)
+class DifferenceOfMeans(Difference):
+    """Over several seeds, whose variation the interval covers too."""
+
+    p: float  # two-sided, from the same draws as the interval
 
 
 def oracles(outcomes: Sequence[Outcome]) -> dict[str, dict[str, float]]:
@@ -64,27 +86,36 @@ def oracles(outcomes: Sequence[Outcome]) -> dict[str, dict[str, float]]:
     return {level: dict(zip(METRICS, (100 * n / n_words).tolist(), strict=True)) for level, n in n_right.items()}
 
 
-def differences(outcomes: Sequence[Outcome], seed: int) -> list[Difference]:
-    """Each system against each earlier one."""
-    counts = np.array([[*outcome.n_right, outcome.n_gold + outcome.n_system] for outcome in outcomes], np.float64)
-    scores, resampled = _f1(counts.sum(axis=-1)), _f1(_resample(counts, seed))
-    found = []
-    for (i, baseline), (j, system) in combinations(enumerate(outcomes), 2):
+def differences(systems: Sequence[Sequence[Outcome]], seed: int) -> list[Difference]:
+    """Each system against each earlier one. All have equally many runs, each from a seed of its own."""
+    generator, n_runs = np.random.default_rng(seed), len(systems[0])
+    counts = np.array([[[*run.n_right, run.n_gold + run.n_system] for run in runs] for runs in systems], np.float64)
+    scores = _f1(counts.sum(axis=-1))  # [system, run, metric]
+    drawn = _f1(_resample(counts.sum(axis=1), generator))
+    if n_runs > 1:  # Behrens and Fisher's interval, since resampling a few seeds would understate their spread
+        errors = scores.std(axis=1, ddof=1) / math.sqrt(n_runs)
+        drawn += generator.standard_t(n_runs - 1, (N_RESAMPLES, len(systems), 1)) * errors
+    found: list[Difference] = []
+    for (i, (baseline, *_)), (j, (system, *_)) in combinations(enumerate(systems), 2):
         for m, metric in enumerate(METRICS):
-            low, high = np.percentile(resampled[:, j, m] - resampled[:, i, m], INTERVAL).tolist()
-            wins = int(np.count_nonzero(system.is_right[m] > baseline.is_right[m]))
-            losses = int(np.count_nonzero(system.is_right[m] < baseline.is_right[m]))
-            gain = float(scores[j, m] - scores[i, m])
-            found.append(
-                Difference(system.file, baseline.file, metric, gain, low, high, wins, losses, mcnemar(wins, losses))
-            )
+            gains, gain = drawn[:, j, m] - drawn[:, i, m], float((scores[j, :, m] - scores[i, :, m]).mean())
+            low, high = np.percentile(gains, INTERVAL).tolist()
+            common = system.file, baseline.file, metric, gain, low, high
+            if n_runs > 1:
+                n_beyond = int(min((gains <= 0).sum(), (gains >= 0).sum()))
+                found.append(DifferenceOfMeans(*common, min(1.0, 2 * (n_beyond + 1) / (N_RESAMPLES + 1))))
+            else:
+                wins = int(np.count_nonzero(system.is_right[m] > baseline.is_right[m]))
+                losses = int(np.count_nonzero(system.is_right[m] < baseline.is_right[m]))
+                found.append(DifferenceOfRuns(*common, wins, losses, mcnemar(wins, losses)))
     return found
 
 
-def _resample(counts: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
+def _resample(counts: NDArray[np.float64], generator: np.random.Generator) -> NDArray[np.float64]:
     """Sums the last axis over sentences drawn with replacement, the same for all systems. Adds a first axis."""
-    generator, n = np.random.default_rng(seed), counts.shape[-1]
-    rows = counts.reshape(-1, n)  # whole numbers, so the sums are exact in any order
+    rows, n = counts.reshape(-1, counts.shape[-1]), min(counts.shape[-1], MOST_UNITS)
+    rows = np.array([np.bincount(np.arange(len(row)) % n, row) for row in rows])
+    # These are whole numbers, so the sums are exact in any order.
     sums = [rows @ np.bincount(generator.integers(n, size=n), minlength=n).astype(float) for _ in range(N_RESAMPLES)]
     return np.reshape(sums, (N_RESAMPLES, *counts.shape[:-1]))
 

@@ -41,10 +41,14 @@ def split_folds(batch: Batch, n_folds: int) -> list[Fold]:
     return [np.flatnonzero(folds == fold) for fold in range(n_folds)]
 
 
-def predict_fold(job: Job, learn: Learn, fold: Fold) -> Predictions:
-    """By a stage that learns from all the other sentences, quietly and on one thread."""
+def without_fold(job: Job, fold: Fold) -> Job:
+    """To learn from all the other sentences, quietly and on one thread."""
     rest = job.select(np.setdiff1d(np.arange(job.train.batch.n_sentences), fold))
-    stage = learn(replace(rest, checkpoint=None, dev=None, threads=1, progress=SILENT))
+    return replace(rest, checkpoint=None, dev=None, threads=1, progress=SILENT, cluster=None, dev_scores={})
+
+
+def predict_fold(job: Job, learn: Learn, fold: Fold) -> Predictions:
+    stage = learn(without_fold(job, fold))
     doc = run([stage], job.train.select(fold), AFRESH)
     return of_parse(doc.parse) if doc.parse and Field.HEAD in stage.writes else dict(doc.tags)
 
@@ -87,9 +91,8 @@ def join_folds(doc: Doc, folds: Sequence[Fold], predictions: Sequence[Prediction
         columns[field] = Strings(np.concatenate(codes)[order], list(merged))
     if Field.HEAD not in columns:
         return replace(doc, tags=columns)
-    return replace(
-        doc, parse=Parse(columns[Field.HEAD].codes, columns[Field.DEPREL].codes, list(columns[Field.DEPREL].names))
-    )
+    heads, labels = columns.pop(Field.HEAD), columns.pop(Field.DEPREL)
+    return replace(doc, tags={**doc.tags, **columns}, parse=Parse(heads.codes, labels.codes, list(labels.names)))
 
 
 def _stored(predictions: Predictions) -> Component:
@@ -104,4 +107,9 @@ def _recalled(saved: Component) -> Predictions:
 def held_out(batch: Batch, share: float) -> NDArray[np.bool_]:
     """A share of the sentences, in stretches, so that few documents are on both sides; none if they are too few."""
     n, share = batch.n_sentences, min(share, MOST_HELD_OUT_WORDS / batch.n_words)
-    return (np.arange(n) * N_STRETCHES / n % 1 > 1 - share) & (n > 10 * N_STRETCHES)
+    return in_stretches(n, share) & (n > 10 * N_STRETCHES)
+
+
+def in_stretches(n_sentences: int, share: float) -> NDArray[np.bool_]:
+    """A larger share includes a smaller one."""
+    return np.arange(n_sentences) * N_STRETCHES / n_sentences % 1 > 1 - share

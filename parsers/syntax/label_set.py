@@ -20,7 +20,7 @@ class LabelSet:
     names: list[str]
     on_root: list[bool]  # did training see the label on an arc from the root?
     on_word: list[bool]  # and on one from a word?
-    unique: list[str] = field(default_factory=list, kw_only=True)  # see constraints.choose_unique_labels
+    unique: list[str] = field(default_factory=list, kw_only=True)  # see unique_labels.choose_unique_labels
 
     @classmethod
     def collect(cls, trees: Trees) -> Self:

@@ -6,6 +6,7 @@ PyYAML is imported only when a file is read, since parsing needs none.
 import difflib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -126,6 +127,17 @@ def convert[S: msgspec.Struct](folder: str, schema: type[S], layers: Iterable[La
         return msgspec.convert(merged, schema)
     except msgspec.ValidationError as error:
         raise UsageError(f"bad settings for {folder}: {str(error).replace('`$.', '`')}") from None
+
+
+def merged(layers: Iterable[Layer]) -> dict[str, Any]:
+    """Unchecked."""
+    return reduce(_merge, (layer.values for layer in layers), {})
+
+
+def flattened(values: Mapping[str, Any]) -> Iterator[str]:
+    """The dotted keys of some settings."""
+    for key, value in values.items():
+        yield from (f"{key}.{rest}" for rest in flattened(value)) if isinstance(value, dict) else [key]
 
 
 def family(values: Mapping[str, Any]) -> str:

@@ -12,10 +12,10 @@ from arcwise.pipeline.doc import concatenate
 from arcwise.progress import SILENT
 from arcwise.tokenizer.variation import DASHES, PAIRS, PAUSES, STOPS
 from arcwise.treebank import DEFAULT_OPTIONS, Field, read_trees
+from arcwise.treebank.universal import UNIVERSAL_TAGS
 
 UNSTOPPED = 0.1  # the least share of sentences that should end in a word
 PUNCTUATED = 0.1  # the share that gets punctuation, in a treebank without
-UD_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
 type Rows = list[list[str]]
 
@@ -26,7 +26,7 @@ def vary_punctuation(job: Job) -> Job:
     batch, is_mark = trees.batch, find_punctuation(trees.batch)
     if is_mark.any():
         share, change = UNSTOPPED - 1 + float(is_mark[batch.starts[1:] - 1].mean()), _without_last_mark
-    elif "root" in trees.label_names and set(batch.strings(Field.UPOS)[1]) <= set(UD_TAGS.split()):
+    elif "root" in trees.label_names and set(batch.strings(Field.UPOS)[1]) <= UNIVERSAL_TAGS:
         share, change = PUNCTUATED, _with_marks
     else:
         return job

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-_UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+from arcwise.treebank.universal import UNIVERSAL_TAGS
+
 _USUAL = "CoNLL-U and CoNLL-X have 10 (or only the first 6 or 8), separated by tabs"
 _FEW_CELLS = {1: "; for words alone, give --columns FORM"} | dict.fromkeys(
     (2, 3, 4), "; if these are columns, name them, as in --columns FORM,XPOS"
@@ -39,7 +40,7 @@ def _listed(cells: Sequence[str], has_id: bool, place_of_heads: int) -> str:
         fits = {
             "HEAD": place == place_of_heads,
             "DEPREL": place == place_of_heads + 1,
-            "UPOS": cell in _UPOS.split(),
+            "UPOS": cell in UNIVERSAL_TAGS,
             "LEMMA": cell[:2].lower() == cells[has_id][:2].lower() or (has_id and place == 2 and cell.islower()),
             "FEATS": "=" in cell,
             "XPOS": cell.isupper(),

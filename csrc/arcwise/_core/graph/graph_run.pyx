@@ -54,10 +54,9 @@ cdef class GraphRun:
         cdef vector[int32_t] heads, sentences
         cdef vector[float] odds
         cdef vector[double] scores
-        cdef int32_t sentence, n, n_trees = 1, rank, word, arc
+        cdef int32_t sentence, n, n_trees = 1, rank, word
         cdef const int32_t* tree
         cdef const double* marginals = NULL
-        cdef double doubt
         with nogil:
             for sentence in range(self.words.n_sentences):
                 n = length_of(self.words, sentence)
@@ -74,14 +73,29 @@ cdef class GraphRun:
                         sentences.push_back(sentence)
                         scores.push_back(-self.ranking[rank].first)
                     for word in range(1, n + 1 if marginals else 0):
-                        doubt = LEAST_DOUBT
-                        for arc in range(self.factors.first[word], self.factors.first[word + 1]):
-                            doubt += marginals[arc] * (self.factors.items[arc].head != tree[word - 1])
-                        odds.push_back(log((marginals[find_arc(self.factors, tree[word - 1], word)] + LEAST_DOUBT) / doubt))
+                        odds.push_back(log_odds(self.factors, marginals, tree[word - 1], word))
         return (
             copy_of(heads.data(), heads.size(), np.int32), copy_of(odds.data(), odds.size(), np.float32),
             copy_of(sentences.data(), sentences.size(), np.int32), copy_of(scores.data(), scores.size(), np.float64),
         )
+
+    def judge(self, const int32_t[::1] heads, float temperature):
+        """The log odds of these heads, which must form trees. The approximation is made around them."""
+        if len(heads) != self.words.n_words or self.beliefs is not None:
+            raise ValueError("expected one head for each word, and a decoder without beliefs")
+        cdef vector[float] odds
+        cdef int32_t sentence, word
+        cdef const int32_t* tree
+        cdef const double* marginals
+        with nogil:
+            for sentence in range(self.words.n_sentences):
+                tree = &heads[self.words.first_word[sentence]]
+                self.scoring.fill(sentence, tree, NULL, self.factors)
+                self.trees.assign(tree, tree + self.factors.n_words)
+                marginals = self.find_marginals(temperature)
+                for word in range(1, self.factors.n_words + 1):
+                    odds.push_back(log_odds(self.factors, marginals, tree[word - 1], word))
+        return copy_of(odds.data(), odds.size(), np.float32)
 
     cdef int decode(self, bint single_root) except -1 nogil:
         self.trees.resize(self.factors.n_words)
@@ -131,6 +145,14 @@ cdef class GraphRun:
                 self.trees.insert(self.trees.end(), found.data() + i * n, found.data() + (i + 1) * n)
         sort(self.ranking.begin(), self.ranking.end())
         return min(k, <int32_t>self.ranking.size())
+
+
+cdef float log_odds(Factors factors, const double* marginals, int32_t head, int32_t word) noexcept nogil:
+    cdef double doubt = LEAST_DOUBT
+    cdef int32_t arc
+    for arc in range(factors.first[word], factors.first[word + 1]):
+        doubt += marginals[arc] * (factors.items[arc].head != head)
+    return log((marginals[find_arc(factors, head, word)] + LEAST_DOUBT) / doubt)
 
 
 cdef int settle_certain_words(Arcs gains, const int32_t* tree) except -1 nogil:

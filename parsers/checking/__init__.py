@@ -1,0 +1,1 @@
+"""Finds likely errors in a treebank."""

@@ -1,0 +1,1 @@
+"""Many trainings on one treebank: cross-validation, and the search for settings."""
