@@ -47,4 +47,4 @@ def tune(
         tuning = arcwise.tune(treebanks, parser, minutes=minutes, settings=settings, tagger=tagger, **shared)
         out.write(settings_file(tuning, parser, os.path.dirname(output) or os.curdir, settings, tagger).encode())
         shared["progress"].finish()
-        (shared["progress"].note if tuning.default and tuning.n_trials else shared["progress"].warn)(tuning.summary)
+        (shared["progress"].note if tuning.n_trials else shared["progress"].warn)(tuning.summary)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from models import DEV, TEST, TRAIN
@@ -117,7 +119,11 @@ def test_select_by_agreement(run, tmp_path):
     assert run("adapt", "select", a, b).stdout == "# two\n" + tree
     assert run("adapt", "select", a, b, "--threshold", 0.5).stdout == "# one\n" + tree + "# two\n" + tree
     worst = run("adapt", "select", a, b, "--least-certain", 2).stdout
-    assert worst == "# three\n# certainty = 0.000\n" + tree + "# one\n# certainty = 0.500\n" + tree
+    marks = re.findall(r"Disputed=(.*)", worst)
+    assert marks == ["2:a", "0:root", "1:b"]
+    unmarked = re.sub(r"Disputed=.*", "_", worst)
+    assert unmarked == "# three\n# certainty = 0.000\n" + tree + "# one\n# certainty = 0.500\n" + tree
+    assert run("show", input=worst).stdout.count("?") == 3
 
 
 def test_select_by_confidence(run, tmp_path):

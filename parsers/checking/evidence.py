@@ -1,4 +1,4 @@
-"""Weighs the judges' opinions and the variants into findings. Scores are log odds against the treebank's choice."""
+"""Weighs the judges' opinions and the variants into findings."""
 
 from collections.abc import Iterator
 
@@ -6,59 +6,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcwise.checking.findings import Finding, Kind
-from arcwise.checking.judges import Opinion, tag_field
+from arcwise.checking.judges import Opinion, Verdict, tag_field
 from arcwise.checking.variation import find_variants
 from arcwise.pipeline import Doc
 from arcwise.treebank import Field
 
 type Scores = NDArray[np.float64]
 
-HEAD_WEIGHT, TAG_WEIGHT = 0.5, 0.5
+# The scale and shift of each judge's log odds, chosen on errors planted in four treebanks.
+PARSE, HEADS, LABELS, TAGS = (0.3, -2.0), (1.5, -3.0), (1.0, 0.0), (1.0, -1.5)
+RARITY_WEIGHT = 0.75
 VARIATION_WEIGHT = 1.5
-MOST_ODDS = 20
+MOST_ODDS = 30  # which keeps every sum below a plain slip's score
+LEAST_SCORE = 0.7  # that of even odds
 
 
-def commonest(rounds: NDArray[np.int32], avoided: NDArray[np.int32]) -> NDArray[np.intp]:
-    """For each word, the round whose choice is the most frequent one that is not to be avoided, if there is any."""
-    votes = (rounds[:, None] == rounds).sum(axis=0) * (rounds != avoided)
-    best: NDArray[np.intp] = votes.argmax(axis=0)
-    return best
-
-
-def weigh(doc: Doc, opinion: Opinion) -> tuple[Scores, Scores, Scores]:
-    """Against each word's head, label and tag."""
-    trees, tags = doc.trees, doc.batch.strings(tag_field(doc))[0]
-    heads, labels, tag_doubts = (-odds.clip(-MOST_ODDS, MOST_ODDS).mean(axis=0, dtype=float) for odds in opinion[:3])
-    return HEAD_WEIGHT * heads, labels + _log_share(trees.labels), TAG_WEIGHT * (tag_doubts + _log_share(tags))
-
-
-def _log_share(codes: NDArray[np.int32]) -> Scores:
-    """Models doubt whatever is rare, but people seldom choose it by mistake."""
-    counts = np.bincount(codes)
-    return np.log(counts[codes] / counts.max()) / 2
+def _doubt(verdict: Verdict, line: tuple[float, float], codes: NDArray[np.int32] | None = None) -> Scores:
+    """With `codes`, a rare choice is forgiven: models doubt it, but people seldom make it by mistake."""
+    odds = line[1] - line[0] * verdict.odds.astype(float)
+    if codes is not None:
+        counts = np.bincount(codes)
+        odds += RARITY_WEIGHT * np.log(counts[codes] / counts.max())
+    doubt: Scores = np.logaddexp(0, odds.clip(max=MOST_ODDS))
+    return doubt
 
 
 def improbable(doc: Doc, opinion: Opinion) -> Iterator[Finding]:
-    trees, words, field = doc.trees, np.arange(doc.batch.n_words), tag_field(doc)
-    (tags, tag_names), names = doc.batch.strings(field), trees.label_names
-    by_head, by_label, by_tag = weigh(doc, opinion)
-    chosen = commonest(opinion.heads, trees.heads)
-    heads, head_labels = opinion.heads[chosen, words], opinion.head_labels[chosen, words]
-    labels = opinion.labels[commonest(opinion.labels, trees.labels), words]
-    likelier_tags = opinion.tags[commonest(opinion.tags, tags), words]
-    by_head = np.where(heads != trees.heads, by_head, -np.inf)
-    by_label = np.where(labels != trees.labels, by_label, -np.inf)
-    by_arc = np.logaddexp(0, by_head) + np.logaddexp(0, by_label)  # a wrong head makes its label look odd too
-    for word in np.flatnonzero(np.maximum(by_head, by_label) > 0).tolist():
-        if by_head[word] > min(by_label[word], 1):
-            kind: Kind = "head"
-            likelier = {Field.HEAD: str(heads[word]), Field.DEPREL: names[head_labels[word]]}
-        else:
-            kind, likelier = "label", {Field.DEPREL: names[labels[word]]}
-        yield Finding(word, float(by_arc[word]), kind, f"the {kind} is improbable", likelier)
-    for word in np.flatnonzero((by_tag > 0) & (likelier_tags != tags)).tolist():
-        if "_" not in (tag_names[tags[word]], likelier_tag := tag_names[likelier_tags[word]]):
-            yield Finding(word, float(by_tag[word]), "tag", "the tag is improbable", {field: likelier_tag})
+    """The doubts about an arc add up, and the judge with the most gives the likelier one."""
+    trees, field, (parse, heads, labels, tags) = doc.trees, tag_field(doc), opinion
+    (own_tags, tag_names), names = doc.batch.strings(field), trees.label_names
+    doubts = np.stack([_doubt(parse, PARSE), _doubt(heads, HEADS), _doubt(labels, LABELS, trees.labels)])
+    differs = np.stack([parse.choices != trees.heads, heads.choices != trees.heads, labels.choices != trees.labels])
+    scores, judges = doubts.sum(axis=0), (doubts * differs).argmax(axis=0)
+    for word in np.flatnonzero((scores > LEAST_SCORE) & (doubts * differs).any(axis=0)).tolist():
+        verdict = opinion[judges[word]]
+        likelier = {Field.HEAD: str(verdict.choices[word]), Field.DEPREL: names[verdict.labels[word]]}
+        kind: Kind = "label" if verdict is labels else "head"
+        if verdict is labels:
+            del likelier[Field.HEAD]
+        yield Finding(word, float(scores[word]), kind, f"the {kind} is improbable", likelier)
+    scores = _doubt(tags, TAGS, own_tags)
+    for word in np.flatnonzero((scores > LEAST_SCORE) & (tags.choices != own_tags)).tolist():
+        if "_" not in (tag_names[own_tags[word]], tag := tag_names[tags.choices[word]]):
+            yield Finding(word, float(scores[word]), "tag", "the tag is improbable", {field: tag})
 
 
 def varying(doc: Doc, doubts: Scores, numbers: NDArray[np.intp]) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from arcwise.treebank import Field
 
 type Kind = Literal["broken", "near-miss", "root-label", "variation", "head", "label", "tag"]
 
-CERTAIN = 100.0  # the score of a plain slip; a model's are log odds, and stay far below
+CERTAIN = 100.0  # the score of a plain slip; a model's is about minus the log of the chance of no error
 
 
 class Finding(NamedTuple):

@@ -89,7 +89,7 @@ def check(
         places = word_indices(batch.starts, sound).tolist()
         findings += [finding._replace(word=places[finding.word]) for finding in _examine(job, sound + 1)]
     best: dict[int, Finding] = {}
-    for finding in sorted(findings, key=lambda finding: (-round(finding.score, 3), finding.word)):
+    for finding in sorted(findings, key=lambda finding: (-round(finding.score, 2), finding.word)):
         best.setdefault(finding.word, finding)
     rows: dict[int, list[list[str]]] = {}
     return [_suspect(batch, finding, rows) for finding in list(best.values())[:top]]
@@ -108,7 +108,7 @@ def _examine(job: Job, numbers: NDArray[np.intp]) -> Iterator[Finding]:
         job.progress.warn(f"models need {FEWEST_SENTENCES} sentences to judge by, so only slips are looked for")
     else:
         opinion = opinions(job)
-        labels, tags = opinion.labels[0], opinion.tags[0]
+        labels, tags = opinion.labels.choices, opinion.tags.choices
         for finding in improbable(doc, opinion):
             doubts[finding.word] = max(doubts[finding.word], finding.score)
             yield finding

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from arcwise.checking.ranking import Suspect
-from arcwise.drawing.sentence import Sentence, against, is_right_to_left, of_rows
+from arcwise.drawing.sentence import Sentence, against, cropped, is_right_to_left, of_rows
 from arcwise.system.escapes import visible
 from arcwise.treebank import Field
 
 CONTEXT = 6  # words on each side, in a terminal
-LONGEST_DRAWN = 200  # words
+USUAL_DRAWN, LONGEST_DRAWN = 14, 200  # words
 
 
 def as_text(suspect: Suspect, file: str) -> str:
@@ -34,7 +34,7 @@ def as_page(suspects: Sequence[Suspect], file: str) -> str:
                 "change": _change(suspect) if suspect.likelier else "",
                 "text": [" ".join(forms[: suspect.word - 1]), forms[suspect.word - 1], " ".join(forms[suspect.word :])],
                 "direction": "rtl" if is_right_to_left("".join(forms)) else "ltr",
-                "diagram": svg.draw_in_page(trees, trees.below) if len(forms) <= LONGEST_DRAWN else "",
+                "diagram": svg.draw_in_page(trees, trees.below) if len(trees.forms) <= LONGEST_DRAWN else "",
             }
         )
     return pages.fill(__package__, "suspects.html.txt", f"Likely errors: {file}", file=file, suspects=entries)
@@ -57,10 +57,14 @@ def _change(suspect: Suspect) -> str:
 
 
 def _both_trees(suspect: Suspect) -> Sentence:
-    """The treebank's above the words and, if its arc is in doubt, the likelier tree below."""
+    """The treebank's above the words and, if its arc is in doubt, the likelier tree below, around the arc."""
     rows = list(suspect.rows)
     rows[suspect.word - 1] = [suspect.likelier.get(field, suspect.cells[field]) for field in Field]
     other = of_rows("", rows)
     both = against(of_rows("", suspect.rows), other)
     changed = {arc.dep: arc for arc in both.below}
-    return both._replace(below=[changed.get(arc.dep, arc) for arc in other.arcs]) if changed else both
+    both = both._replace(below=[changed.get(arc.dep, arc) for arc in other.arcs]) if changed else both
+    ends = [end for tree in (both, other) for end in tree.arcs[suspect.word - 1][:2] if end >= 0]
+    width = max(USUAL_DRAWN, max(ends) - min(ends) + 1)
+    start = max(0, min((min(ends) + max(ends) + 1 - width) // 2, len(rows) - width))
+    return cropped(both, start, start + width)

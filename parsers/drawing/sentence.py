@@ -69,6 +69,19 @@ def against(sentence: Sentence, other: Sentence) -> Sentence:
     )
 
 
+def cropped(sentence: Sentence, start: int, stop: int) -> Sentence:
+    """Some adjacent words, with the arcs among them."""
+
+    def within(arcs: Sequence[Arc]) -> list[Arc]:
+        kept = (arc for arc in arcs if start <= arc.dep < stop and (arc.head < 0 or start <= arc.head < stop))
+        return [arc._replace(head=arc.head - start * (arc.head >= 0), dep=arc.dep - start) for arc in kept]
+
+    words = slice(start, stop)
+    return Sentence(
+        sentence.title, sentence.forms[words], sentence.tags[words], within(sentence.arcs), within(sentence.below)
+    )
+
+
 def levels_of(arcs: Sequence[Arc], n_words: int) -> list[int]:
     """Upright arcs start above all the others."""
     spans = {i: (min(arc[:2]), max(arc[:2])) for i, arc in enumerate(arcs) if not arc.is_upright}

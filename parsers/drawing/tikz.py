@@ -10,7 +10,12 @@ from arcwise.system.escapes import in_latex, visible
 
 LEVEL = 3  # in ex, the package's own step
 LETTER, LABEL_LETTER, LABEL_GAP = 0.5, 0.36, 2.0  # in em
-STYLES = {"": [], "missed": ["blue"], "wrong": ["red"], "doubtful": ["dashed"]}
+STYLES = {
+    "": [],
+    "missed": ["edge style={blue}", "label style={text=blue}"],
+    "wrong": ["edge style={red}", "label style={text=red}"],
+    "doubtful": ["edge style={dashed}"],
+}
 
 
 def draw(sentence: Sentence) -> str:
@@ -44,7 +49,6 @@ def _extra_gaps(sentence: Sentence) -> list[float]:
 
 def _edges(arcs: Sequence[Arc], n_words: int, side: list[str]) -> Iterator[str]:
     for arc, level in zip(arcs, levels_of(arcs, n_words), strict=True):
-        looks = [f"{part} style={{{look}}}" for look in STYLES[arc.style] for part in ("edge", "label")]
-        options = ", ".join([*side, f"edge height={LEVEL * level}ex", *looks])
+        options = ", ".join([*side, f"edge height={LEVEL * level}ex", *STYLES[arc.style]])
         start = rf"\deproot[{options}]" if arc.is_upright else rf"\depedge[{options}]{{{arc.head + 1}}}"
         yield f"{start}{{{arc.dep + 1}}}{{{in_latex(arc.caption)}}}"

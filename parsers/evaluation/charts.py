@@ -33,6 +33,7 @@ STYLE = Style(
     title_font_size=13,
     opacity=1,
     stroke_opacity=1,
+    stroke_width=2,
     dot_opacity=1,
 )
 
@@ -83,8 +84,7 @@ def line_chart(
     )
     chart.uuid = f"{x_title}-{metric}".replace(" ", "-")  # else random, and equal reports would differ
     for system, line in enumerate(lines):
-        stroke = {"dasharray": pen(system)[1], "width": 2}
-        chart.add(visible(names[system]) if names else "", list(line), stroke_style=stroke)
+        chart.add(visible(names[system]) if names else "", list(line), stroke_style={"dasharray": pen(system)[1]})
     picture = chart.render_tree()
     for parent in list(picture.iter()):
         # Out go the script for tooltips, its data, and the comments, which carry the date.

@@ -5,6 +5,7 @@ Those that trade speed for accuracy, such as the beam and the order, stay as the
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from arcwise.features.templates import include_sets
@@ -23,10 +24,11 @@ ADDED = {  # by kind of parser, group and part
     },
     "mst": {
         "affixes": {"arcs": "affix-arcs", "labels": "affix-arcs"},
-        "classic": {"arcs": "classic-arcs", "labels": "classic-labels"},
+        "classic": {"arcs": "classic-arcs"},
     },
 }
 FEATURE_PARTS = {"malt": ("moves", "labels"), "mst": ("arcs", "siblings", "grandparents", "labels")}
+FEWEST_EPOCHS = 16
 DROPOUTS = (0.05, 0.15, 0.3, 0.4, 0.5)
 TRIED_SYSTEMS = ("arc-eager", "arc-hybrid", "arc-hybrid-swap", "arc-standard", "swap-lazy", "covington", "2-planar")
 
@@ -43,7 +45,7 @@ def space_of(kind: str, settings: Mapping[str, Any]) -> Space:
         "word_dropout": (0.25, 1.0, 3.0),
         "labels.dropout": DROPOUTS[:4],
         **scaled("labels.margin", 0.5, 2),
-        **scaled("epochs", 2),
+        "epochs": (max(settings["epochs"], FEWEST_EPOCHS) * 3 // 2,),
     }
     if kind == "malt":
         options |= {"direction": ("left-to-right", "right-to-left"), "moves.dropout": DROPOUTS}
@@ -74,9 +76,14 @@ def changes_of(choice: Choice, space: Space, kind: str, settings: Mapping[str, A
     return changes
 
 
+@cache
+def _built_in_sets() -> dict[str, list[str]]:
+    return {name: include_sets([name]) for name in feature_sets()}
+
+
 def _named(templates: list[str], system: str | None) -> list[str]:
     """Spelled-out templates, with names for the built-in sets that they start with and `auto` for the system's."""
-    sets = {name: include_sets([name]) for name in feature_sets()}
+    sets = _built_in_sets()
     if system:
         sets = {"auto": include_sets(SYSTEMS[system].features), **sets}
     names = []

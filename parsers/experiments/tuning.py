@@ -29,7 +29,6 @@ from arcwise.treebank import Sources
 
 N_SEEDS = 3  # for the parser as it is, and again for the search's best choice
 NOISES = 2.0  # standard errors that a gain must exceed
-RESERVE = 1.4  # the time kept for those last runs, as a multiple of what they should take
 
 
 class Run(NamedTuple):
@@ -54,11 +53,10 @@ class Tuning:
 
     @property
     def summary(self) -> str:
+        if not self.n_trials:
+            return "the time allowed no trial, so nothing is changed; give more --minutes"
         if not self.tuned:
-            ran_out = self.n_trials == 0 or not self.default
-            return (
-                f"{'the time allowed too few' if ran_out else f'no gain in {self.n_trials}'} trials; nothing is changed"
-            )
+            return f"none of {self.n_trials} trials beat dev LAS {fmean(self.default):.2f}, so nothing is changed"
         scores = f"dev LAS {fmean(self.default):.2f} as it was, {fmean(self.tuned):.2f} after {self.n_trials} trials"
         verdict = "exceeds the seeds' noise" if self.changes else "is within the seeds' noise, so nothing is changed"
         return f"{scores}; {self.gain:+.2f} {verdict.replace('noise', f'noise of {self.noise:.2f}')}"
@@ -120,7 +118,7 @@ class _Search:
 
     def run(self) -> Tuning:
         seeds = range(self.job.seed + 1, self.job.seed + 1 + N_SEEDS)
-        default = self._with_seeds({}, seeds, "the parser as it is")
+        default = self._with_seeds({}, seeds, "the parser as it is", self.end)
         if not default:
             return Tuning({}, 0, [], [])
         trials = list(self._trials(fmean(own.seconds for own in default)))
@@ -128,9 +126,8 @@ class _Search:
         best, las = max(((choice, own.las) for choice, own in trials), key=lambda pair: pair[1], default=({}, 0.0))
         if las <= fmean(result.default) or not (changes := self._changes(best)):
             return result
-        result = replace(result, tuned=[own.las for own in self._with_seeds(best, seeds, "the best choice")])
-        if not result.tuned:
-            return replace(result, default=[])
+        # Time was kept for these runs. To end a little late is better than to lose the search.
+        result = replace(result, tuned=[own.las for own in self._with_seeds(best, seeds, "the best choice", math.inf)])
         return replace(result, changes=changes) if result.gain > result.noise else result
 
     def _changes(self, choice: Choice) -> dict[str, Any]:
@@ -147,26 +144,26 @@ class _Search:
         work = partial(_train, Job(job.train, job.dev, weights=job.weights))
         return (job.cluster or Threads(job.threads)).map(work, ((plan(choice), *rest) for choice, *rest in tasks))
 
-    def _with_seeds(self, choice: Choice, seeds: range, what: str) -> list[Run]:
+    def _with_seeds(self, choice: Choice, seeds: range, what: str, stop: float) -> list[Run]:
         """Nothing if the time runs out."""
         self.job.progress.start(f"measuring {what}", len(seeds), "runs")
         runs = []
-        for own in self._runs((choice, seed, self.end) for seed in seeds):
+        for own in self._runs((choice, seed, stop) for seed in seeds):
             runs += [own] if own else []
             self.job.progress.advance(1)
         return runs if len(runs) == len(seeds) else []
 
-    def _trials(self, usual_seconds: float) -> Iterator[tuple[Choice, Run]]:
+    def _trials(self, longest: float) -> Iterator[tuple[Choice, Run]]:
+        """Until the time left is what the last runs need, if they are as long as the longest so far."""
         import optuna
 
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         sampler = optuna.samplers.TPESampler(seed=self.job.seed, constant_liar=True)
         study, asked = optuna.create_study(direction="maximize", sampler=sampler), deque[optuna.Trial]()
-        best, best_seconds = 0.0, usual_seconds
 
         def tasks() -> Iterator[tuple[Choice, int, float]]:
             turns = math.ceil(N_SEEDS / self.job.threads)
-            while time.time() < (stop := self.end - RESERVE * turns * best_seconds):
+            while time.time() < (stop := self.end - turns * longest):
                 asked.append(trial := study.ask())
                 yield {key: trial.suggest_categorical(key, own) for key, own in self.space.items()}, self.job.seed, stop
 
@@ -177,7 +174,7 @@ class _Search:
                 trial, own and own.las, optuna.trial.TrialState.COMPLETE if own else optuna.trial.TrialState.FAIL
             )
             if own:
-                best, best_seconds = max((best, best_seconds), own)
+                longest = max(longest, own.seconds)
                 self.job.progress.advance(1)
                 yield trial.params, own
 
@@ -201,7 +198,7 @@ def settings_file(
     recipe, (command, _, base) = Recipe.named(parser), os.fspath(parser).partition(":")
     values = recipe.settings if recipe.saved else {"extends": base or config.DEFAULT_PRESET}
     if not recipe.saved and base and base not in (own.name for own in config.list_presets() if own.parser == command):
-        values["extends"] = os.path.join(os.curdir, os.path.relpath(os.path.expanduser(base), folder))
+        values["extends"] = os.path.relpath(os.path.expanduser(base), folder)
     prefix = "parser." * (command == PIPELINE and not recipe.saved)
     changes = {prefix + key: value for key, value in tuning.changes.items()}
     layers = [config.Layer("", values), *config.override_layers(settings), *config.override_layers(changes)]
