@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, event, given, note, seed, settings
+from hypothesis import HealthCheck, event, example, given, note, seed, settings
 from hypothesis import strategies as st
 from models import DEV, INPUTS, TRAIN, train, word_salad
 from trees import heads_of, is_tree, sentences
@@ -188,6 +188,7 @@ PROSE = "\ufeffShe didn't go.\r\n\r\n\u201cSee www.a.org/(b),\u201d a@b.org\u200
     input_format=one_of([None, "raw", "lines"]),
     skip=st.booleans(),
 )
+@example(content=b"www.a.org is first", input_format="raw", skip=False)
 def test_prose(folder, content, input_format, skip):
     (folder / "in").write_bytes(content)
     (folder / "out").unlink(missing_ok=True)

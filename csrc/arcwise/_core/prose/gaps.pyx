@@ -171,7 +171,7 @@ cdef class Gaps:
             ) and kinds[end - 1] != EMOJI != kinds[start]:
                 verdict = DOUBTED
             if offsets[start] >= next_kept:
-                verdict = CUT if offsets[end - 1] < next_kept or kinds[start - 1] == EDGE else JOINED
+                verdict = CUT if kinds[start - 1] == EDGE or offsets[end - 1] < next_kept else JOINED
                 while span < n_spans and offsets[start] >= kept[span, 1]:
                     verdict, span = CUT, span + 1
                     next_kept = kept[span, 0] if span < n_spans else NO_PATH
