@@ -9,11 +9,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import prose, sections
+from benchmarks import experiments, prose, sections
 from benchmarks.report import Report, cell
 from benchmarks.rows import PROSE_TREEBANKS, ROWS, TREEBANKS
 
-SECTIONS = sections.SECTIONS | prose.SECTIONS
+SECTIONS = sections.SECTIONS | prose.SECTIONS | experiments.SECTIONS
 
 
 def read_options() -> argparse.Namespace:

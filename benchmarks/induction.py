@@ -1,4 +1,4 @@
-"""Prints the table of docs/induction.md: python -m benchmarks.induction TREEBANKS"""
+"""Prints its table of docs/benchmarks.md: python -m benchmarks.induction TREEBANKS"""
 
 import sys
 import tempfile

@@ -29,7 +29,7 @@ ROWS = [
     Row("mst:accurate", "mst train -c accurate", 500_000),
     Row("mst:classic", "mst train -c classic", 2_000_000),
     Row("mst:neural", "mst train -c neural", 2_000_000),
-    *(Row(name, f"malt train --set system={name}", 2_000_000) for name in SYSTEMS if name != "arc-hybrid-swap"),
+    *(Row(name, f"malt train --set system={name}", 2_000_000) for name in SYSTEMS if name != "arc-eager"),
 ]
 if find_spec("torch") is None:  # `make neural` installs it
     ROWS = [row for row in ROWS if not row.name.endswith(":neural")]

@@ -35,7 +35,7 @@ def _run(context: typer.Context) -> None:
     -pp NAME     none, baseline, head, path or head+path; also -pcr and -plo
     -F FILE      a feature model;  -f FILE  an option file
 
-    docs/maltparser.md covers the other flags. Models of the Java program must be retrained.
+    docs/migrating.md covers the other flags. Models of the Java program must be retrained.
 
     Examples:
       arcwise maltparser -c my -m learn -i train.conll -a stacklazy

@@ -31,7 +31,7 @@ def _run(context: typer.Context) -> None:
     order:       1 (the default), 2 or 3
     decode-type: proj (the default) or non-proj
 
-    docs/mstparser.md covers the other keys. Models of the Java program must be retrained.
+    docs/migrating.md covers the other keys. Models of the Java program must be retrained.
 
     Examples:
       arcwise mstparser train train-file:train.conll order:2 decode-type:non-proj

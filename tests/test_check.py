@@ -5,13 +5,13 @@ import json
 from itertools import product
 
 import pytest
-from models import TRAIN, blanked
-from planting import plant
+from models import TRAIN, blanked, with_columns
 from trees import sentences
 
 import arcwise
 from arcwise.checking.slips import _is_one_edit
 from arcwise.errors import ArcwiseWarning
+from benchmarks.planting import plant
 
 
 def text_of(blocks):
@@ -126,6 +126,12 @@ def test_a_few_sentences_get_the_plain_checks():
 @pytest.mark.parametrize("columns", [(3,), (2, 3, 4, 5)])
 def test_tags_are_optional(run, columns):
     assert suspects(run, blanked(plant(TRAIN.read_text())[0], *columns))
+
+
+def test_a_huge_tag_set_is_not_judged(run):
+    numbers = iter(range(10**6))
+    text = with_columns(TRAIN.read_text() * 5, lambda row: [*row[:3], "_", f"T{next(numbers)}", *row[5:]])
+    assert not {"tag", "near-miss"} & {own["kind"] for own in suspects(run, text)}
 
 
 def test_nothing_to_check(run):

@@ -1,4 +1,4 @@
-"""Input past each limit of docs/limits.md is refused, and input within them is handled, by a process that has little
+"""Input past each limit of docs/commands.md is refused, and input within them is handled, by a process that has little
 memory and CPU time."""
 
 import gzip

@@ -29,6 +29,7 @@ ATTACHER = QUICK | {"epochs": 4, "largest_step": 0.01, "labels.features": ["d.up
 N_FOLDS = 4
 STRETCHES = 25  # of each fold: short ones, so that a judge knows a document's words
 LABELLER_EPOCHS = 4
+MOST_TAGS = 256  # more would take long, and most would be too rare to judge
 
 type Codes = NDArray[np.int32]
 
@@ -112,7 +113,11 @@ def _judge_tags(job: Job, fold: Fold) -> Verdict:
     batch, labels = job.train.batch, Strings(job.trees.labels, job.trees.label_names)
     blank, forms = Strings(np.zeros(batch.n_words, np.int32), ["_"]), Strings(*batch.strings(Field.FORM))
     shown = {Field.UPOS: labels, Field.XPOS: labels, Field.FEATS: blank, Field.LEMMA: forms}
-    doc = Doc(batch, shown, Parse(job.trees.heads, *batch.strings(tag_field(job.train))))
+    codes, names = batch.strings(tag_field(job.train))
+    if len(names) > MOST_TAGS:
+        own = codes[word_indices(batch.starts, fold)]
+        return Verdict(np.full(len(own), np.inf, np.float32), own, own)
+    doc = Doc(batch, shown, Parse(job.trees.heads, codes, names))
     return _judge_labels(replace(job, train=doc), fold)
 
 

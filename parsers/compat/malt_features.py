@@ -1,4 +1,4 @@
-"""MaltParser's feature models, as feature templates. docs/maltparser.md gives the correspondence."""
+"""MaltParser's feature models, as feature templates. docs/migrating.md gives the correspondence."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

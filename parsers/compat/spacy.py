@@ -1,4 +1,4 @@
-"""The spaCy component `arcwise`, which spaCy finds by an entry point. docs/spacy.md shows its use."""
+"""The spaCy component `arcwise`, which spaCy finds by an entry point. docs/python.md shows its use."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence

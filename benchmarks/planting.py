@@ -3,7 +3,7 @@
 import random
 
 
-def plant(text, share=0.02, seed=1):
+def plant(text: str, share: float = 0.02, seed: int = 1) -> tuple[str, set[tuple[int, int]]]:
     """Moves heads by up to three words, and draws labels by frequency. Gives the text, and each error's place."""
     draw = random.Random(seed)
     blocks = [[line.split("\t") for line in block.split("\n")] for block in text.strip().split("\n\n")]
@@ -24,7 +24,7 @@ def plant(text, share=0.02, seed=1):
     return "".join("".join("\t".join(row) + "\n" for row in block) + "\n" for block in blocks), planted
 
 
-def _is_free(rows, row, head):
+def _is_free(rows: list[list[str]], row: list[str], head: int) -> bool:
     """Is it another head, and one that makes no cycle?"""
     if head == int(row[6]):
         return False
