@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import arcwise
 from arcwise._core.scoring.labeller import FEWEST_OUTPUTS, Labeller
 from arcwise._core.scoring.weights import Learner
 from arcwise._core.scoring.words import Attribute, hash_text
@@ -182,3 +183,8 @@ def test_an_atom_agrees_with_its_slow_twin(atom):
     labeller.label_trees(*data, expected)
     assert len(set(expected)) > 1
     assert labeller.label_trees(*data).tolist() == expected.tolist()
+
+
+def test_an_empty_alternative_is_refused():
+    with pytest.raises(UsageError, match="a value on each side"):
+        arcwise.train("malt", "unread", settings={"moves.features": ["|s0.form"]})

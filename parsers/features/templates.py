@@ -39,6 +39,8 @@ def expand(templates: Iterable[str], n_attributes: int, n_tags: int) -> list[tup
         choices = [atom.split("|") for atom in _PADDING.sub(r"\1\2\3", template).split()]
         if not choices:
             raise UsageError("a feature template is empty")
+        if all("" in own for own in choices):
+            raise UsageError(f"feature template '{template}': a | needs a value on each side")
         if math.prod(map(len, choices)) <= MOST_TEMPLATES:
             for atoms in itertools.product(*choices):
                 expanded |= dict.fromkeys(_fill_wildcards(" ".join(atoms), n_attributes, n_tags))
