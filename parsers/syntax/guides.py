@@ -27,7 +27,8 @@ class Guide(Stage):
 
     def apply(self, doc: Doc, request: Request) -> Doc:
         own = run(stages_of(self.steps), doc, Request(skip_invalid=True, device=request.device))
-        assert own.parse is not None
+        if own.parse is None:
+            raise ValueError("a guide holds no parser")
         return replace(doc, guides=(*doc.guides, own.parse), faults=own.faults)
 
     def component(self) -> Component:
