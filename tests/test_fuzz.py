@@ -170,7 +170,7 @@ def test_column_maps(folder, content, columns, kind, output_format, skip):
     (folder / "in").write_bytes(content)
     (folder / "out").unlink(missing_ok=True)
     options = {"columns": columns, "output_format": output_format, "skip_invalid": skip}
-    with may_refuse(DataError):
+    with may_refuse(DataError, UsageError):  # without HEAD, a list's PHEAD is its DEPS, and may be a second one
         model = small_model(kind, folder)
         model.parse_files(folder / "in", folder / "out", threads=1, confidence=kind == "mst", **options)
         if not skip:
