@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -192,9 +193,9 @@ def io(bench: Bench) -> Results:
     cost = measure(*COPY, text.path, bench.output, repeats=bench.repeats)
     yield "Other jobs", "read and write", _throughput(text, cost)
     mapped = bench.scratch / "mapped.conllup"  # the same bytes, under names that need a map
-    mapped.write_bytes(
-        b"# global.columns = ID FORM UPOS LEMMA XPOS FEATS HEAD DEPREL DEPS MISC\n" + text.path.read_bytes()
-    )
+    with mapped.open("wb") as target, text.path.open("rb") as source:  # a child's peak would include our own
+        target.write(b"# global.columns = ID FORM UPOS LEMMA XPOS FEATS HEAD DEPREL DEPS MISC\n")
+        shutil.copyfileobj(source, target)
     cost = measure(*COPY, mapped, bench.output, repeats=bench.repeats)
     yield "Other jobs", "read and write another layout", _throughput(text, cost)
 
